@@ -1,0 +1,49 @@
+# `make` builds the extension and nothing else. The README lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O3
+PLATFORM ?= $(shell uname -s)
+
+ifeq ($(PLATFORM),Darwin)
+  SUFFIX := dylib
+  SHARED := -dynamiclib
+else ifneq ($(filter Windows MINGW% MSYS%,$(PLATFORM)),)
+  SUFFIX := dll
+  SHARED := -shared -static
+else
+  SUFFIX := so
+  SHARED := -shared
+endif
+LIBRARY ?= auraknn.$(SUFFIX)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Fused multiply-adds would round differently from one CPU to the next.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+EXT_FLAGS = $(LANGUAGE) $(WARNINGS) -Iext -I$(BUILD) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+
+SOURCES := $(sort ext/auraknn.c $(filter-out ext/bindings/%,$(wildcard ext/*/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+TEMPLATES := $(patsubst %.sql,$(BUILD)/%.inc,$(wildcard sql/*.sql))
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all: $(LIBRARY)
+
+$(LIBRARY): $(OBJECTS)
+	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread -lm
+
+$(BUILD)/ext/%.o: ext/%.c | $(TEMPLATES)
+	@mkdir -p $(@D)
+	$(CC) $(EXT_FLAGS) -MMD -MP -c -o $@ $<
+
+# Each SQL template becomes a C string literal, less its comments.
+.SECONDARY: $(TEMPLATES)
+$(BUILD)/sql/%.inc: sql/%.sql
+	@mkdir -p $(@D)
+	sed -e '/^--/d' -e '/^$$/d' -e 's/"/\\"/g' -e 's/.*/"&\\n"/' $< > $@
+
+clean:
+	rm -rf $(BUILD) $(LIBRARY)
+
+-include $(OBJECTS:.o=.d)
+-include $(wildcard ext/*/*.mk tests/*.mk tests/*/*.mk examples/*.mk)
