@@ -12,14 +12,11 @@ TEST_LIBS ?= $(shell pkg-config --libs check sqlite3)
 TEST_PROGRAM := $(BUILD)/run-tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test test-extras test-suites test-sanitize $(TEST_PROGRAM)
+.PHONY: test test-suites test-sanitize $(TEST_PROGRAM)
 
 test: $(LIBRARY)
-	@$(MAKE) --no-print-directory $(if $(filter file,$(origin TESTS)),test-extras,all)
+	@$(if $(filter file,$(origin TESTS)),$(MAKE) --no-print-directory all $(TEST_EXTRAS))
 	@$(MAKE) --no-print-directory test-suites
-
-.SECONDEXPANSION:
-test-extras: $$(TEST_EXTRAS)
 
 test-suites: $(LIBRARY) $(TEST_PROGRAM)
 	AURAKNN_LIBRARY=$(abspath $(LIBRARY)) $(TEST_LAUNCHER) $(TEST_PROGRAM)

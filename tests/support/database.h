@@ -49,6 +49,7 @@ Hits read_hits(sqlite3_stmt *statement);
 void import_csv(sqlite3 *db, const char *table, const char *csv, char separator);
 // Imports examples/data/NAME.csv as the table NAME.
 void import_example(sqlite3 *db, const char *name);
+#define PENGUIN_NUMBERS "bill_length_mm, bill_depth_mm, flipper_length_mm, body_mass_g, year"
 
 // `for (int kernel = 0; use_next_kernel(db, &kernel);)` selects in turn each kernel that this CPU has.
 bool use_next_kernel(sqlite3 *db, int *position);

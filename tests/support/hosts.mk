@@ -1,0 +1,33 @@
+# The same suites on other hosts. Each target fetches what it needs into $(BUILD), once.
+
+.PHONY: test-newest test-neon
+
+# The newest SQLite on conda-forge. Needs micromamba, unless NEWEST_SQLITE names a prefix that holds one.
+NEWEST_SQLITE ?= $(BUILD)/newest-sqlite
+
+$(NEWEST_SQLITE)/include/sqlite3.h:
+	micromamba create --yes --quiet --prefix $(abspath $(NEWEST_SQLITE)) --override-channels -c conda-forge libsqlite
+
+test-newest: $(LIBRARY) $(NEWEST_SQLITE)/include/sqlite3.h
+	$(MAKE) test-suites TEST_PROGRAM=$(BUILD)/run-tests-newest \
+	  TEST_LIBS="-L$(NEWEST_SQLITE)/lib -Wl,-rpath,$(abspath $(NEWEST_SQLITE))/lib -lsqlite3 $$(pkg-config --libs check)"
+
+# Debian's arm64 SQLite under emulation. Needs gcc-aarch64-linux-gnu and qemu-user. apt gets package lists of its
+# own, so this changes nothing on the system and needs no root.
+ARM64_ROOT ?= $(BUILD)/arm64-root
+ARM64_LIBS = $(abspath $(ARM64_ROOT))/usr/lib/aarch64-linux-gnu
+ARM64_APT = apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=$$(id -un) \
+  -o Dir::State::Lists=$$PWD/lists -o Dir::Cache=$$PWD/cache -o Dir::State::status=/dev/null
+NEON_TESTS ?= tests/search/test_exact.c
+
+$(ARM64_ROOT)/unpacked:
+	mkdir -p $(@D)/lists/partial $(@D)/cache
+	cd $(@D) && $(ARM64_APT) update && $(ARM64_APT) download libsqlite3-0 libsqlite3-dev check libsubunit0 libsubunit-dev
+	for package in $(@D)/*.deb; do dpkg -x $$package $(@D) || exit; done
+	touch $@
+
+test-neon: $(ARM64_ROOT)/unpacked
+	$(MAKE) test-suites TESTS="$(NEON_TESTS)" BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
+	  CC=aarch64-linux-gnu-gcc CPPFLAGS="-isystem $(ARM64_ROOT)/usr/include" \
+	  TEST_LIBS="-L$(ARM64_LIBS) -lsqlite3 -lcheck_pic -lsubunit" \
+	  TEST_LAUNCHER="qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM64_LIBS)"
