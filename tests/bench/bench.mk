@@ -1,0 +1,53 @@
+# `make bench` measures auraknn beside its peers, and `make bench-report` puts the results in the docs.
+#   make bench BENCH_ARGS="grid --tables shuttle,letter"     some sections or tables
+#   make bench BENCH_ARGS=--help                             the list of sections
+# `make paper` regenerates docs/paper.md. `make test-bench` runs all three on tiny tables.
+
+BENCH_DIR := $(BUILD)/bench
+BENCH_PEERS ?= $(BENCH_DIR)/peers
+BENCH_PYTHON := $(BENCH_PEERS)/bin/python
+BENCH_VEC := $(BENCH_DIR)/npm/vec0.so
+BENCH_CLIENT := $(BENCH_DIR)/client
+BENCH_SMOKE := $(BENCH_DIR)/smoke
+BENCH_DATA := /usr/share/datasets/fashion-mnist /usr/lib/R/site-library/mlbench
+# A forced OpenBLAS core type would keep the peers off this CPU's best kernels.
+BENCH_RUN := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BENCH_PYTHON)
+BENCH_TOOLS = --library $(LIBRARY) --sqlite-vec $(BENCH_VEC) --client $(BENCH_CLIENT)
+
+.PHONY: bench bench-report paper test-bench
+
+bench test-bench: $(LIBRARY) $(BENCH_CLIENT) | $(BENCH_PYTHON) $(BENCH_VEC) $(BENCH_DATA)
+
+bench:
+	$(BENCH_RUN) tests/bench/run.py $(BENCH_TOOLS) --directory $(BENCH_DIR) $(BENCH_ARGS)
+
+bench-report: | $(BENCH_PYTHON)
+	$(BENCH_RUN) tests/bench/report.py $(BENCH_DIR)/results.json docs
+
+paper: $(LIBRARY) | $(BENCH_PYTHON)
+	$(BENCH_RUN) tests/bench/paper.py --library $(LIBRARY) --directory $(BENCH_DIR) --docs docs $(PAPER_ARGS)
+
+test-bench:
+	mkdir -p $(BENCH_SMOKE)/images
+	cp docs/performance.md docs/paper.md $(BENCH_SMOKE)
+	$(BENCH_RUN) tests/bench/run.py $(BENCH_TOOLS) --directory $(BENCH_SMOKE) --smoke $(BENCH_ARGS)
+	$(BENCH_RUN) tests/bench/report.py $(BENCH_SMOKE)/results.json $(BENCH_SMOKE)
+	$(BENCH_RUN) tests/bench/paper.py --library $(LIBRARY) --directory $(BENCH_SMOKE) --docs $(BENCH_SMOKE) --smoke
+
+$(BENCH_CLIENT): tests/bench/client.c | deps
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) -O2 $(LDFLAGS) -o $@ $< -lsqlite3
+
+# Python 3.10 is the one version for which conda-forge has both hnswlib and pykdtree.
+$(BENCH_PYTHON):
+	@echo "Installing the peers from conda-forge into $(BENCH_PEERS)."
+	micromamba create -y -p $(abspath $(BENCH_PEERS)) -c conda-forge python=3.10 numpy scipy scikit-learn \
+	    faiss-cpu pykdtree hnswlib pynndescent threadpoolctl matplotlib-base
+
+$(BENCH_VEC):
+	@echo "Installing sqlite-vec from npm into $(@D)."
+	npm install --prefix $(@D) sqlite-vec@0.1.9
+	cp $(@D)/node_modules/sqlite-vec-*/vec0.so $@
+
+$(BENCH_DATA):
+	.ci/apt-install dataset-fashion-mnist r-cran-mlbench
