@@ -1,0 +1,30 @@
+/* Threads that live only as long as one loop, so that none is left over at a fork or an unload. */
+#ifndef AURAKNN_PARALLEL_H
+#define AURAKNN_PARALLEL_H
+
+#include "base/status.h"
+
+#include <stdint.h>
+
+enum { MAX_THREADS = 256 };
+
+/* How the host stops long work. Only the thread that called into the core may poll. */
+typedef struct Poller {
+    Status (*poll)(struct Poller *poller);
+} Poller;
+
+/* Worker 0 is the calling thread. */
+typedef Status LoopBody(void *context, uint32_t worker, uint32_t begin, uint32_t end);
+
+typedef struct Crew {
+    uint32_t threads;
+    Poller *poller;
+} Crew;
+
+/* Covers 0 .. count in pieces of `grain`, each begun at a multiple of it, until one fails or a poll does. */
+Status parallel_for(Crew crew, uint32_t count, uint32_t grain, LoopBody *body, void *context);
+
+/* The CPUs that this process may use. */
+uint32_t parallel_cpu_count(void);
+
+#endif

@@ -1,0 +1,49 @@
+/* The true values behind a model: kept in memory as far as the budget goes, and otherwise read from the
+ * source. */
+#ifndef AURAKNN_CACHE_H
+#define AURAKNN_CACHE_H
+
+#include "cmm/model.h"
+
+/* How many leaves a budget in bytes pays for. */
+uint32_t cache_leaves_within(const Model *model, uint64_t budget);
+
+/* Replaces the cache with room for `leaves`, which the caller must fill. */
+Status cache_allocate(Model *model, uint32_t leaves);
+void cache_drop(Model *model);
+
+static inline bool cache_is_whole(const Model *model) {
+    return model->cache.leaves >= model_leaf_count(model);
+}
+
+/* NULL if the slot is not cached. */
+static inline void *cache_row(const Model *model, uint32_t slot) {
+    return slot / LEAF_ROWS < model->cache.leaves ? model->cache.rows + slot * model->layout.row_size : NULL;
+}
+
+static inline float *cache_sketch(const Model *model, uint32_t leaf) {
+    return model->cache.sketch + (size_t)leaf * model->boxes.axis_count * LEAF_ROWS;
+}
+
+void cache_clear_sketch(Model *model, uint32_t leaf);
+void cache_store(Model *model, uint32_t slot, const void *row, const float *coordinates);
+
+/* Points `row` at the cached row, or at `spare` after fetching into it. */
+static inline Status cache_read(const Model *model, RowSource *source, uint32_t slot, void *spare,
+                                const void **row) {
+    *row = cache_row(model, slot);
+    if (*row) return STATUS_OK;
+    *row = spare;
+    return source->fetch(source, model->ids[slot], spare);
+}
+
+/*
+ * Reads the whole source: fills the cache, recomputes the scales, and checks that the model describes exactly
+ * those rows. If it does not, or this fails, the model is fit only to be released.
+ */
+Status cache_load(Model *model, RowSource *source, uint64_t budget, bool *agrees);
+
+/* The sum of these over a table tells it from any other. */
+uint64_t row_fingerprint(const Model *model, int64_t id, const void *row);
+
+#endif

@@ -1,0 +1,184 @@
+#include "cmm/format.h"
+
+#include "base/endian.h"
+
+void channel_bytes(Channel *channel, void *bytes, size_t size) {
+    if (!channel->status) channel->status = channel->move(channel, bytes, size);
+    if (channel->status && channel->reading) memset(bytes, 0, size);
+}
+
+void channel_require(Channel *channel, bool valid) {
+    if (!valid && !channel->status) channel->status = STATUS_CORRUPT;
+}
+
+/* Numbers of `size` bytes each. Swapping twice puts them back as they were after a write. */
+static void channel_numbers(Channel *channel, void *numbers, size_t size, size_t count) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint8_t *number = numbers; little_endian(1) != 1 && number < (uint8_t *)numbers + size * count;
+             number += size) {
+            for (size_t i = 0; i < size / 2; i++) {
+                uint8_t byte = number[i];
+                number[i] = number[size - 1 - i];
+                number[size - 1 - i] = byte;
+            }
+        }
+        if (pass == 0) channel_bytes(channel, numbers, size * count);
+    }
+}
+
+void channel_u32(Channel *channel, uint32_t *value) {
+    channel_numbers(channel, value, sizeof *value, 1);
+}
+
+void channel_u64(Channel *channel, uint64_t *value) {
+    channel_numbers(channel, value, sizeof *value, 1);
+}
+
+static void channel_double(Channel *channel, double *value) {
+    channel_numbers(channel, value, sizeof *value, 1);
+    channel_require(channel, !isnan(*value));
+}
+
+static void channel_floats(Channel *channel, float *values, size_t count) {
+    channel_numbers(channel, values, sizeof *values, count);
+    int invalid = 0;
+    for (size_t i = 0; i < count; i++) invalid |= isnan(values[i]);
+    channel_require(channel, !invalid);
+}
+
+static void move_extent(Channel *channel, Extent *extent, uint32_t rows) {
+    channel_double(channel, &extent->low);
+    channel_double(channel, &extent->high);
+    channel_u32(channel, &extent->low_slot);
+    channel_u32(channel, &extent->high_slot);
+    channel_require(channel, extent->low > extent->high ||
+                                 (extent->low >= -MAX_MAGNITUDE && extent->high <= MAX_MAGNITUDE &&
+                                  extent->low_slot < rows && extent->high_slot < rows));
+}
+
+static void move_attribute(Channel *channel, Model *model, uint32_t attribute) {
+    Quantiser *quantiser = &model->quantiser;
+    channel_double(channel, quantiser->origin + attribute);
+    channel_double(channel, quantiser->per_unit + attribute);
+    channel_require(channel, quantiser->categorical[attribute]
+                                 ? quantiser->origin[attribute] == 0 &&
+                                       quantiser->per_unit[attribute] == 1.0 / CATEGORY_SERIALS
+                                 : isfinite(quantiser->origin[attribute]) &&
+                                       isnormal(quantiser->per_unit[attribute]) &&
+                                       quantiser->per_unit[attribute] > 0);
+    move_extent(channel, model->extents + attribute, model->row_count);
+    if (attribute < model->layout.scalars) {
+        channel_double(channel, model->deviations + attribute);
+        channel_require(channel, isfinite(model->deviations[attribute]));
+    }
+    uint32_t *bins = quantiser->bin_count + attribute;
+    channel_u32(channel, bins);
+    channel_require(channel, *bins >= 1 && *bins <= quantiser->bins);
+    if (channel->status) return;
+    float *cuts = quantiser->cuts + (size_t)attribute * quantiser->bins;
+    channel_floats(channel, cuts, *bins);
+    channel_require(channel, cuts[*bins - 1] == INFINITY);
+    if (channel->reading) quantiser_reset_codes(quantiser, attribute);
+    for (size_t end = 0; end < 2; end++)
+        channel_floats(channel, quantiser_ranges(quantiser, attribute) + end * MAX_CODES,
+                       quantiser_missing_code(quantiser, attribute));
+}
+
+/* Rowids are stored as offsets from the least, in as few bytes as the greatest needs. */
+typedef struct IdPacking {
+    uint64_t least;
+    uint8_t size;
+} IdPacking;
+
+static IdPacking choose_packing(const Model *model) {
+    int64_t least = model->row_count ? model->ids[0] : 0;
+    int64_t greatest = least;
+    for (uint32_t slot = 0; slot < model->row_count; slot++) {
+        least = LESSER(model->ids[slot], least);
+        greatest = GREATER(model->ids[slot], greatest);
+    }
+    IdPacking packing = {(uint64_t)least, 1};
+    while ((uint64_t)greatest - packing.least > low_bits(8U * packing.size)) packing.size++;
+    return packing;
+}
+
+static void move_ids(Channel *channel, IdPacking packing, int64_t *ids, size_t count) {
+    uint8_t bytes[(LEAF_ROWS + 1) * sizeof(uint64_t)] = {0};
+    for (size_t i = 0; i < count && !channel->reading; i++)
+        store_little(bytes + i * packing.size, sizeof(uint64_t), (uint64_t)ids[i] - packing.least);
+    channel_bytes(channel, bytes, count * packing.size);
+    uint64_t mask = low_bits(8U * packing.size);
+    for (size_t i = 0; i < count && channel->reading; i++)
+        ids[i] = (int64_t)(packing.least + (load_little(bytes + i * packing.size, sizeof(uint64_t)) & mask));
+}
+
+static void move_leaf(Channel *channel, Model *model, IdPacking packing, uint32_t leaf) {
+    uint32_t first = leaf * LEAF_ROWS;
+    uint32_t rows = LESSER(model->row_count - first, (uint32_t)LEAF_ROWS);
+    move_ids(channel, packing, model->ids + first, rows);
+
+    float ends[2 * MAX_AXES];
+    uint32_t end_count = 2 * model->boxes.axis_count;
+    float *box = boxes_low(&model->boxes, 0, leaf, 0);
+    for (size_t i = 0; i < end_count; i++) ends[i] = box[i * FANOUT];
+    channel_floats(channel, ends, end_count);
+
+    uint8_t *codes = model_codes(model, first);
+    size_t code_count = (size_t)model->layout.attributes * LEAF_ROWS;
+    channel_bytes(channel, codes, code_count);
+    if (!channel->reading) return;
+
+    for (size_t i = 0; i < end_count; i++) box[i * FANOUT] = ends[i];
+    boxes_lift(&model->boxes, leaf);
+    uint8_t greatest = 0;
+    for (size_t i = 0; i < code_count; i++) greatest = GREATER(codes[i], greatest);
+    channel_require(channel, greatest < MAX_CODES);
+    model->quantiser.code_span = GREATER(greatest + 1U, model->quantiser.code_span);
+    model->live[leaf] = low_bits(rows);
+}
+
+static Status move_model(Channel *channel, Model *model) {
+    uint32_t attributes = model->layout.attributes;
+    uint32_t bins = model->layout.bins;
+    channel_u32(channel, &attributes);
+    channel_u32(channel, &bins);
+    channel_require(channel, attributes == model->layout.attributes && bins == model->layout.bins);
+    channel_u64(channel, &model->fingerprint);
+    for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) {
+        channel_u32(channel, model->boxes.axes + axis);
+        channel_require(channel, attributes > MAX_AXES ? model->boxes.axes[axis] < attributes
+                                                       : model->boxes.axes[axis] == axis);
+    }
+    for (uint32_t attribute = 0; attribute < attributes && !channel->status; attribute++)
+        move_attribute(channel, model, attribute);
+
+    IdPacking packing = channel->reading ? (IdPacking){0} : choose_packing(model);
+    channel_u64(channel, &packing.least);
+    channel_bytes(channel, &packing.size, 1);
+    channel_require(channel, packing.size >= 1 && packing.size <= sizeof(uint64_t));
+    for (uint32_t leaf = 0; leaf < model_leaf_count(model) && !channel->status; leaf++)
+        move_leaf(channel, model, packing, leaf);
+    return channel->status;
+}
+
+Status format_write(Model *model, Channel *channel) {
+    channel_u32(channel, &model->row_count);
+    return move_model(channel, model);
+}
+
+Status format_read(const Layout *layout, Channel *channel, uint64_t size, Model **model) {
+    uint32_t rows = 0;
+    channel_u32(channel, &rows);
+    channel_require(channel, rows <= MAX_ROWS && (uint64_t)rows * layout->attributes <= size);
+    TRY(channel->status);
+    Model *read = NULL;
+    TRY(model_create(layout, rows, &read));
+    read->row_count = read->slot_count = read->ordered_slots = rows;
+    read->moments_known = false;
+    Status status = move_model(channel, read);
+    if (status)
+        model_release(read);
+    else
+        *model = read;
+    return status;
+}

@@ -1,0 +1,177 @@
+#include "cmm/model.h"
+
+#include "base/hash.h"
+#include "base/sort.h"
+#include "cmm/cache.h"
+#include "cmm/scales.h"
+
+enum { LEAST_SPARE_LEAVES = 4 };
+
+static void take_model_arrays(Arena *arena, void *owner) {
+    Model *model = owner;
+    Layout *layout = &model->layout;
+    size_t slots = (size_t)model->leaf_capacity * LEAF_ROWS;
+    Column *columns = arena_take(arena, layout->column_count, sizeof *columns);
+    if (columns) layout->columns = memcpy(columns, layout->columns, layout->column_count * sizeof *columns);
+    quantiser_take(&model->quantiser, layout, arena);
+    TAKE(arena, model->extents, layout->attributes);
+    TAKE(arena, model->deviations, layout->scalars);
+    TAKE(arena, model->moments, layout->normalize == NORMALIZE_ZSCORE ? layout->scalars : 0);
+    TAKE(arena, model->weights, layout->attributes);
+    TAKE(arena, model->scales, layout->attributes);
+    TAKE(arena, model->gains, layout->attributes);
+    TAKE(arena, model->coordinates, layout->attributes);
+    model->spare_row = arena_take(arena, 1, layout->row_size);
+    TAKE(arena, model->live, model->leaf_capacity);
+    boxes_take(&model->boxes, layout->attributes, model->leaf_capacity, arena);
+    TAKE(arena, model->ids, slots);
+    model->codes = arena_take(arena, slots, layout->attributes);
+}
+
+/* Gives `shape` arrays of its own. */
+static Status allocate_model(Model shape, Model **allocated) {
+    Model *model = malloc(sizeof *model);
+    if (!model) return STATUS_NO_MEMORY;
+    *model = shape;
+    model->holders = 1;
+    model->slot_table = NULL;
+    model->cache = (Cache){0};
+    if (arena_create(&model->arena, take_model_arrays, model)) {
+        free(model);
+        return STATUS_NO_MEMORY;
+    }
+    *allocated = model;
+    return STATUS_OK;
+}
+
+Status model_create(const Layout *layout, uint32_t rows, Model **created) {
+    uint32_t leaves = divide_up(rows, LEAF_ROWS);
+    uint32_t capacity = leaves + GREATER(leaves / 8, (uint32_t)LEAST_SPARE_LEAVES);
+    TRY(allocate_model((Model){.layout = *layout, .leaf_capacity = capacity}, created));
+    memset((*created)->live, 0, capacity * sizeof(uint64_t));
+    scales_reset(*created);
+    return STATUS_OK;
+}
+
+Status model_copy(const Model *model, Model **copy) {
+    Model *twin = NULL;
+    TRY(allocate_model(*model, &twin));
+    memcpy(twin->arena.start, model->arena.start, model->arena.size);
+    if (cache_allocate(twin, model->cache.leaves)) {
+        model_release(twin);
+        return STATUS_NO_MEMORY;
+    }
+    if (model->cache.leaves)
+        memcpy(twin->cache.arena.start, model->cache.arena.start, model->cache.arena.size);
+    *copy = twin;
+    return STATUS_OK;
+}
+
+Model *model_hold(Model *model) {
+    model->holders++;
+    return model;
+}
+
+void model_release(Model *model) {
+    if (!model || --model->holders) return;
+    cache_drop(model);
+    arena_free(&model->arena);
+    free(model->slot_table);
+    free(model);
+}
+
+/* The entry that holds the id's latest slot plus one, or the empty entry where that belongs. */
+static uint32_t *slot_entry(const Model *model, int64_t id) {
+    /* Runs of eight ids share a hash, so that a scan in id order reads the table a cache line at a time. */
+    uint32_t size = model->slot_table_size;
+    uint32_t at = hash_below(hash_word((uint64_t)id / 8), size - 7) + (uint32_t)((uint64_t)id % 8);
+    while (model->slot_table[at] && model->ids[model->slot_table[at] - 1] != id) at = (at + 9) % size;
+    return model->slot_table + at;
+}
+
+Status model_find(Model *model, int64_t id, uint32_t *slot) {
+    if (!model->slot_table) {
+        /* Not a multiple of 3, so that steps of 9 reach every entry. */
+        model->slot_table_size = model->leaf_capacity * (LEAF_ROWS / 2 * 3) + 1;
+        model->slot_table = calloc(model->slot_table_size, sizeof(uint32_t));
+        if (!model->slot_table) return STATUS_NO_MEMORY;
+        for (uint32_t each = 0; each < model->slot_count; each++)
+            if (model_is_live(model, each)) *slot_entry(model, model->ids[each]) = each + 1;
+    }
+    uint32_t entry = *slot_entry(model, id);
+    *slot = entry && model_is_live(model, entry - 1) ? entry - 1 : NO_SLOT;
+    return STATUS_OK;
+}
+
+Status model_slots_by_id(const Model *model, uint32_t **slots) {
+    size_t count = 0;
+    uint64_t *words = calloc(2 * (size_t)model->row_count + 1, sizeof *words);
+    *slots = words ? calloc((size_t)model->row_count + 1, sizeof **slots) : NULL;
+    if (*slots) {
+        for (uint32_t slot = 0; slot < model->slot_count; slot++)
+            if (model_is_live(model, slot)) words[count++] = slot;
+        for (int shift = 0; shift <= 32; shift += 32) {
+            for (size_t i = 0; i < count; i++) {
+                uint64_t rank = (uint64_t)model->ids[word_index(words[i])] ^ (uint64_t)1 << 63;
+                words[i] = pack_word((uint32_t)(rank >> shift), word_index(words[i]));
+            }
+            sort_by_key(words, words + count, count);
+        }
+        for (size_t i = 0; i < count; i++) (*slots)[i] = word_index(words[i]);
+    }
+    free(words);
+    return *slots ? STATUS_OK : STATUS_NO_MEMORY;
+}
+
+static void write_slot(Model *model, uint32_t slot, const void *row) {
+    quantiser_place_row(&model->quantiser, &model->layout, row, model->coordinates);
+    quantiser_encode(&model->quantiser, model->layout.attributes, model->coordinates,
+                     model_codes(model, slot));
+    boxes_widen_leaf(&model->boxes, slot / LEAF_ROWS, model->coordinates);
+    scales_add(model, slot, row);
+    cache_store(model, slot, row, model->coordinates);
+    slot_include(model->live, slot);
+    model->row_count++;
+}
+
+void model_append(Model *model, int64_t id, const void *row) {
+    uint32_t slot = model->slot_count++;
+    /* Kernels read whole leaves, unused slots included. */
+    if (slot % LEAF_ROWS == 0) {
+        memset(model_codes(model, slot), 0, (size_t)model->layout.attributes * LEAF_ROWS);
+        cache_clear_sketch(model, slot / LEAF_ROWS);
+    }
+    model->ids[slot] = id;
+    write_slot(model, slot, row);
+}
+
+Status model_put(Model *model, int64_t id, const void *row) {
+    uint32_t slot = NO_SLOT;
+    TRY(model_find(model, id, &slot));
+    if (slot == NO_SLOT && !row) return STATUS_OK;
+    if (slot != NO_SLOT) {
+        const void *old = cache_row(model, slot);
+        if (old && row && memcmp(old, row, model->layout.row_size) == 0) return STATUS_OK;
+        scales_remove(model, slot, old);
+        slot_exclude(model->live, slot);
+        model->row_count--;
+    }
+    model->changes++;
+    if (!row) return STATUS_OK;
+    if (slot != NO_SLOT && slot >= model->ordered_slots) {
+        write_slot(model, slot, row);
+    } else {
+        slot = model->slot_count;
+        model_append(model, id, row);
+        *slot_entry(model, id) = slot + 1;
+    }
+    boxes_lift(&model->boxes, slot / LEAF_ROWS);
+    return STATUS_OK;
+}
+
+uint32_t model_disorder(const Model *model) {
+    uint32_t tail = model->slot_count - model->ordered_slots;
+    uint32_t dead = model->slot_count - model->row_count;
+    /* A dead slot costs only the searches that come near it. */
+    return (tail + dead / FANOUT) / LEAF_ROWS;
+}

@@ -1,0 +1,123 @@
+/*
+ * An index in memory. Each row has a slot; LEAF_ROWS slots make a leaf. A build fills slots in kd-tree order,
+ * later rows go to an unordered tail, and a removed row leaves its slot dead. When the room runs out, or the
+ * disorder has cost as much as a build would, the owner builds afresh.
+ */
+#ifndef AURAKNN_MODEL_H
+#define AURAKNN_MODEL_H
+
+#include "cmm/boxes.h"
+#include "cmm/moments.h"
+#include "cmm/quantiser.h"
+
+#define NO_SLOT UINT32_MAX
+
+/* An attribute's present extremes and the slots that hold them. With no values, low > high. */
+typedef struct Extent {
+    double low, high;
+    uint32_t low_slot, high_slot; /* NO_SLOT once that row has gone and the extreme must be found again */
+} Extent;
+
+/* True values of the first `leaves` leaves, as rows and as axis coordinates: [leaf][axis][LEAF_ROWS]. */
+typedef struct Cache {
+    Arena arena;
+    uint32_t leaves;
+    uint8_t *rows;
+    float *sketch;
+} Cache;
+
+typedef struct Model {
+    Arena arena;
+    uint32_t holders;
+    Layout layout;
+    Quantiser quantiser;
+    Boxes boxes;
+
+    uint32_t row_count, slot_count, ordered_slots, leaf_capacity;
+    uint8_t *codes; /* the CMM: [leaf][attribute][LEAF_ROWS] */
+    int64_t *ids;
+    uint64_t *live; /* a bit for each slot */
+
+    uint32_t *slot_table; /* open addressing from id to slot, made on first use */
+    uint32_t slot_table_size;
+    Cache cache;
+
+    Extent *extents;
+    double *deviations; /* under zscore */
+    Moments *moments;   /* under zscore; kept in step only while `moments_known` */
+    bool moments_known;
+    uint64_t changes;     /* since it was built */
+    bool unsettled;       /* the scales below are out of date */
+    uint64_t fingerprint; /* of the rows that it was built from */
+
+    double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
+    float *gains;             /* per unit of coordinate, times `bound_scale` */
+    double bound_scale;       /* keeps single-precision bounds within range */
+    float *coordinates;       /* scratch for one row */
+    void *spare_row;
+} Model;
+
+/* An empty model with room for `rows` and some more. It has one holder. */
+Status model_create(const Layout *layout, uint32_t rows, Model **created);
+Status model_copy(const Model *model, Model **copy);
+Model *model_hold(Model *model);
+void model_release(Model *model);
+
+static inline uint32_t model_leaf_count(const Model *model) {
+    return divide_up(model->slot_count, LEAF_ROWS);
+}
+
+/* A set of slots is a word for each leaf. */
+static inline bool slot_in(const uint64_t *set, uint32_t slot) {
+    return set[slot / LEAF_ROWS] >> (slot % LEAF_ROWS) & 1;
+}
+
+static inline void slot_include(uint64_t *set, uint32_t slot) {
+    set[slot / LEAF_ROWS] |= (uint64_t)1 << (slot % LEAF_ROWS);
+}
+
+static inline void slot_exclude(uint64_t *set, uint32_t slot) {
+    set[slot / LEAF_ROWS] &= ~((uint64_t)1 << (slot % LEAF_ROWS));
+}
+
+/* An empty set, for the caller to free, or NULL. */
+static inline uint64_t *slot_set_create(const Model *model) {
+    return calloc(model->leaf_capacity, sizeof(uint64_t));
+}
+
+static inline bool model_is_live(const Model *model, uint32_t slot) {
+    return slot_in(model->live, slot);
+}
+
+/* The slot's first code; its others follow LEAF_ROWS apart. */
+static inline uint8_t *model_codes(const Model *model, uint32_t slot) {
+    return model->codes + (size_t)(slot / LEAF_ROWS) * model->layout.attributes * LEAF_ROWS +
+           slot % LEAF_ROWS;
+}
+
+static inline bool model_is_missing(const Model *model, uint32_t slot, uint32_t attribute) {
+    return model_codes(model, slot)[(size_t)attribute * LEAF_ROWS] ==
+           quantiser_missing_code(&model->quantiser, attribute);
+}
+
+/* Gives NO_SLOT if no row has that id. */
+Status model_find(Model *model, int64_t id, uint32_t *slot);
+
+/* The live slots by ascending id, in an array that the caller frees. */
+Status model_slots_by_id(const Model *model, uint32_t **slots);
+
+static inline bool model_has_room(const Model *model) {
+    return model->slot_count < (uint64_t)model->leaf_capacity * LEAF_ROWS;
+}
+
+/* Gives a row the next slot. The caller lifts the leaf's box. */
+void model_append(Model *model, int64_t id, const void *row);
+
+/* Adds, replaces or, if `row` is NULL, removes a row. It needs room, and `model_settle` before the next
+ * search. */
+Status model_put(Model *model, int64_t id, const void *row);
+
+/* Leaves that every search pays for and a fresh build would not have. */
+uint32_t model_disorder(const Model *model);
+
+#endif

@@ -1,0 +1,155 @@
+/* AVX2: a leaf is two vectors, and a look-up is one shuffle for each 16 codes in use. */
+#include "base/bits.h"
+#include "kernel/kernel.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <math.h>
+
+#define ROUTINE static __attribute__((target("avx2")))
+#define INLINE ROUTINE inline __attribute__((always_inline))
+
+static const char kernel_name[] = "avx2";
+
+enum { FLOAT_LANES = 8, DOUBLE_LANES = 4 };
+typedef __m256 Floats;
+typedef __m256d Doubles;
+typedef struct {
+    __m256i halves[2];
+} Bytes;
+typedef struct {
+    __m256i even[2], odd[2];
+} Words;
+
+INLINE __m256i load_integers(const void *from) {
+    return _mm256_loadu_si256(from);
+}
+
+/*
+ * A shuffle gives zero for a negative index, so a code picks from its own 16 entries and all earlier
+ * sixteens. XOR with the previous sixteen makes those earlier picks cancel.
+ */
+INLINE Bytes look_up(const uint8_t *entries, uint32_t span, const uint8_t *codes) {
+    Bytes found = {0};
+    __m256i indexes[2] = {load_integers(codes), load_integers(codes + 32)};
+    __m256i previous = _mm256_setzero_si256();
+    for (uint32_t first = 0; first < span; first += 16) {
+        __m256i sixteen = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(entries + first)));
+        for (int half = 0; half < 2; half++) {
+            found.halves[half] ^= _mm256_shuffle_epi8(sixteen ^ previous, indexes[half]);
+            indexes[half] = _mm256_sub_epi8(indexes[half], _mm256_set1_epi8(16));
+        }
+        previous = sixteen;
+    }
+    return found;
+}
+
+INLINE Bytes add_bytes(Bytes sums, Bytes more) {
+    for (int half = 0; half < 2; half++)
+        sums.halves[half] = _mm256_adds_epu8(sums.halves[half], more.halves[half]);
+    return sums;
+}
+
+INLINE Words add_words(Words sums, Bytes more) {
+    for (int half = 0; half < 2; half++) {
+        sums.even[half] = _mm256_adds_epu16(sums.even[half], more.halves[half] & _mm256_set1_epi16(255));
+        sums.odd[half] = _mm256_adds_epu16(sums.odd[half], _mm256_srli_epi16(more.halves[half], 8));
+    }
+    return sums;
+}
+
+INLINE uint64_t bytes_within(Bytes sums, uint32_t limit) {
+    uint64_t within = 0;
+    for (int half = 0; half < 2; half++) {
+        __m256i excess = _mm256_subs_epu8(sums.halves[half], _mm256_set1_epi8((char)limit));
+        within |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(excess, _mm256_setzero_si256()))
+                  << (32 * half);
+    }
+    return within;
+}
+
+/* Two bits for each word. */
+INLINE uint32_t word_pairs_within(__m256i words, uint32_t limit) {
+    __m256i excess = _mm256_subs_epu16(words, _mm256_set1_epi16((short)limit));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi16(excess, _mm256_setzero_si256()));
+}
+
+INLINE uint64_t words_within(Words sums, uint32_t limit) {
+    uint64_t within = 0;
+    for (int half = 0; half < 2; half++)
+        within |= (uint64_t)((word_pairs_within(sums.even[half], limit) & 0x55555555U) |
+                             (word_pairs_within(sums.odd[half], limit) & 0xaaaaaaaaU))
+                  << (32 * half);
+    return within;
+}
+
+INLINE bool any_word_within(Words sums, uint32_t limit) {
+    __m256i least = _mm256_min_epu16(_mm256_min_epu16(sums.even[0], sums.odd[0]),
+                                     _mm256_min_epu16(sums.even[1], sums.odd[1]));
+    return word_pairs_within(least, limit) != 0;
+}
+
+INLINE uint64_t integers_within(const void *integers, int32_t limit) {
+    __m256i beyond = _mm256_cmpgt_epi32(load_integers(integers), _mm256_set1_epi32(limit));
+    return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(beyond)) ^ 255U;
+}
+
+INLINE int32_t least_of_keys(const int32_t *keys) {
+    __m256i eight = _mm256_min_epi32(load_integers(keys), load_integers(keys + 8));
+    __m128i four = _mm_min_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
+    __m128i two = _mm_min_epi32(four, _mm_shuffle_epi32(four, 0x4e));
+    return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+}
+
+INLINE Floats spread_float(float value) {
+    return _mm256_set1_ps(value);
+}
+
+INLINE Floats least_floats(Floats a, Floats b) {
+    return _mm256_min_ps(a, b);
+}
+
+INLINE Floats greatest_floats(Floats a, Floats b) {
+    return _mm256_max_ps(a, b);
+}
+
+INLINE Floats size_floats(Floats values) {
+    return _mm256_andnot_ps(_mm256_set1_ps(-0.0F), values);
+}
+
+INLINE void store_bytes(uint8_t *to, Floats values) {
+    __m256i whole = _mm256_cvttps_epi32(values);
+    __m128i words = _mm_packus_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(words, words));
+}
+
+INLINE Doubles spread_double(double value) {
+    return _mm256_set1_pd(value);
+}
+
+INLINE Doubles least_doubles(Doubles a, Doubles b) {
+    return _mm256_min_pd(a, b);
+}
+
+INLINE Doubles size_doubles(Doubles values) {
+    return _mm256_andnot_pd(_mm256_set1_pd(-0.0), values);
+}
+
+INLINE Doubles widen(const float *from) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+
+INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
+    return _mm256_setr_pd(((const double *)rows[0])[at], ((const double *)rows[1])[at],
+                          ((const double *)rows[2])[at], ((const double *)rows[3])[at]);
+}
+
+#include "kernel/loops.h"
+
+#undef ROUTINE
+#undef INLINE
+
+const Kernel *kernel_avx2(void) {
+    return &loops;
+}
+#endif

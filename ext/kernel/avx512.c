@@ -1,0 +1,113 @@
+/* AVX-512 with VBMI, whose byte permute looks up a whole leaf at once. */
+#include "base/bits.h"
+#include "kernel/kernel.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <math.h>
+
+#define ROUTINE static __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")))
+#define INLINE ROUTINE inline __attribute__((always_inline))
+
+static const char kernel_name[] = "avx512";
+
+enum { FLOAT_LANES = 16, DOUBLE_LANES = 8 };
+typedef __m512 Floats;
+typedef __m512d Doubles;
+typedef __m512i Bytes;
+typedef struct {
+    __m512i even, odd;
+} Words;
+
+INLINE Bytes look_up(const uint8_t *entries, uint32_t span, const uint8_t *codes) {
+    (void)span;
+    return _mm512_permutexvar_epi8(_mm512_loadu_si512(codes), _mm512_loadu_si512(entries));
+}
+
+INLINE Bytes add_bytes(Bytes sums, Bytes more) {
+    return _mm512_adds_epu8(sums, more);
+}
+
+INLINE Words add_words(Words sums, Bytes more) {
+    return (Words){_mm512_adds_epu16(sums.even, _mm512_and_si512(more, _mm512_set1_epi16(255))),
+                   _mm512_adds_epu16(sums.odd, _mm512_srli_epi16(more, 8))};
+}
+
+INLINE uint64_t bytes_within(Bytes sums, uint32_t limit) {
+    return _mm512_cmple_epu8_mask(sums, _mm512_set1_epi8((char)limit));
+}
+
+INLINE uint64_t words_within(Words sums, uint32_t limit) {
+    __m512i limits = _mm512_set1_epi16((short)limit);
+    __m512i even = _mm512_maskz_set1_epi16(_mm512_cmple_epu16_mask(sums.even, limits), 0x00ff);
+    __m512i odd = _mm512_maskz_set1_epi16(_mm512_cmple_epu16_mask(sums.odd, limits), -0x100);
+    return _mm512_movepi8_mask(_mm512_or_si512(even, odd));
+}
+
+INLINE bool any_word_within(Words sums, uint32_t limit) {
+    return _mm512_cmple_epu16_mask(_mm512_min_epu16(sums.even, sums.odd), _mm512_set1_epi16((short)limit)) !=
+           0;
+}
+
+INLINE uint64_t integers_within(const void *integers, int32_t limit) {
+    return _mm512_cmple_epi32_mask(_mm512_loadu_si512(integers), _mm512_set1_epi32(limit));
+}
+
+INLINE int32_t least_of_keys(const int32_t *keys) {
+    return _mm512_reduce_min_epi32(_mm512_loadu_si512(keys));
+}
+
+INLINE Floats spread_float(float value) {
+    return _mm512_set1_ps(value);
+}
+
+INLINE Floats least_floats(Floats a, Floats b) {
+    return _mm512_min_ps(a, b);
+}
+
+INLINE Floats greatest_floats(Floats a, Floats b) {
+    return _mm512_max_ps(a, b);
+}
+
+INLINE Floats size_floats(Floats values) {
+    return _mm512_abs_ps(values);
+}
+
+INLINE void store_bytes(uint8_t *to, Floats values) {
+    _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(_mm512_cvttps_epi32(values)));
+}
+
+INLINE Doubles spread_double(double value) {
+    return _mm512_set1_pd(value);
+}
+
+INLINE Doubles least_doubles(Doubles a, Doubles b) {
+    return _mm512_min_pd(a, b);
+}
+
+INLINE Doubles size_doubles(Doubles values) {
+    return _mm512_abs_pd(values);
+}
+
+INLINE Doubles widen(const float *from) {
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+}
+
+/* Separate loads: the gather instruction is slower on most CPUs. */
+INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
+    Doubles gathered = _mm512_setzero_pd();
+    for (int lane = 0; lane < DOUBLE_LANES; lane++)
+        gathered = _mm512_mask_broadcastsd_pd(gathered, (__mmask8)(1U << lane),
+                                              _mm_load_sd((const double *)rows[lane] + at));
+    return gathered;
+}
+
+#include "kernel/loops.h"
+
+#undef ROUTINE
+#undef INLINE
+
+const Kernel *kernel_avx512(void) {
+    return &loops;
+}
+#endif

@@ -1,0 +1,221 @@
+/*
+ * The kernel's loops, written once. Each instruction set's file defines the vocabulary below and then
+ * includes this one, which is why it has no include guard.
+ *
+ *   ROUTINE, INLINE       how a function is declared for that instruction set
+ *   Floats, Doubles       vectors of FLOAT_LANES and DOUBLE_LANES, with C's arithmetic operators
+ *   Bytes, Words          LEAF_ROWS saturating sums, of 8 and of 16 bits
+ *   least, greatest       return their second argument where the first is NaN
+ */
+
+INLINE Floats load_floats(const float *from) {
+    Floats loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+INLINE Doubles load_doubles(const double *from) {
+    Doubles loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+/* Recall */
+
+INLINE uint64_t recall_narrow(const Input *input, uint32_t span, const uint8_t *codes) {
+    Bytes sums = look_up(input->entries, span, codes);
+    for (size_t at = LEAF_ROWS; at < (size_t)input->attributes * LEAF_ROWS; at += LEAF_ROWS)
+        sums = add_bytes(sums, look_up(input->entries + at, span, codes + at));
+    return bytes_within(sums, input->limit);
+}
+
+INLINE uint64_t recall_wide(const Input *input, uint32_t span, const uint8_t *codes) {
+    Words sums = {0};
+    for (uint32_t done = 0; done < input->attributes;) {
+        uint32_t end = LESSER(done + ABANDON_SPAN, input->attributes);
+        for (; done < end; done++) {
+            size_t at = (size_t)input->order[done] * LEAF_ROWS;
+            sums = add_words(sums, look_up(input->entries + at, span, codes + at));
+        }
+        if (!any_word_within(sums, input->limit)) return 0;
+    }
+    return words_within(sums, input->limit);
+}
+
+INLINE uint64_t recall_leaves(const Input *input, uint32_t span, const uint8_t *codes, uint64_t leaves,
+                              uint64_t *hits) {
+    const Input held = *input;
+    uint64_t found = 0;
+    while (leaves) {
+        uint32_t leaf = take_bit(&leaves);
+        const uint8_t *own = codes + (size_t)leaf * held.attributes * LEAF_ROWS;
+        hits[leaf] =
+            held.attributes <= MAX_NARROW ? recall_narrow(&held, span, own) : recall_wide(&held, span, own);
+        found |= (uint64_t)(hits[leaf] != 0) << leaf;
+    }
+    return found;
+}
+
+/* A constant span lets a look-up made of 16-entry shuffles drop those that it does not need. */
+ROUTINE uint64_t recall(const Input *input, const uint8_t *codes, uint64_t leaves, uint64_t *hits) {
+    if (input->code_span <= 16) return recall_leaves(input, 16, codes, leaves, hits);
+    if (input->code_span <= 32) return recall_leaves(input, 32, codes, leaves, hits);
+    if (input->code_span <= 48) return recall_leaves(input, 48, codes, leaves, hits);
+    return recall_leaves(input, 64, codes, leaves, hits);
+}
+
+/* Lower bounds */
+
+INLINE Floats term_at(Term term, Floats gap, bool squared) {
+    Floats size = least_floats(gap * term.gain, spread_float(term.cap));
+    if (squared) size *= size;
+    return size;
+}
+
+INLINE Floats term_to_range(Term term, const float *lows, const float *highs, bool squared) {
+    Floats gap = greatest_floats(load_floats(lows) - term.at, term.at - load_floats(highs));
+    return term_at(term, greatest_floats(gap, spread_float(0)), squared);
+}
+
+ROUTINE void fill_input(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries) {
+    for (uint32_t i = 0; i < terms.count; i++, ranges += (size_t)2 * MAX_CODES, entries += MAX_CODES) {
+        Term term = terms.items[i];
+        for (uint32_t code = 0; code < code_span; code += FLOAT_LANES) {
+            Floats least = term_to_range(term, ranges + code, ranges + MAX_CODES + code, terms.squared);
+            store_bytes(entries + code, least_floats(least * scale, spread_float(255)));
+        }
+    }
+}
+
+ROUTINE void bound_boxes(Terms terms, const float *boxes, int32_t *keys) {
+    Floats sums[FANOUT / FLOAT_LANES] = {0};
+    for (uint32_t i = 0; i < terms.count; i++, boxes += (size_t)2 * FANOUT)
+        for (size_t lane = 0; lane < FANOUT; lane += FLOAT_LANES)
+            sums[lane / FLOAT_LANES] +=
+                term_to_range(terms.items[i], boxes + lane, boxes + FANOUT + lane, terms.squared);
+    int32_t bits[FANOUT];
+    memcpy(bits, sums, sizeof bits);
+    for (int32_t lane = 0; lane < FANOUT; lane++) keys[lane] = (bits[lane] & -FANOUT) | lane;
+}
+
+ROUTINE int32_t least_key(const int32_t *keys) {
+    return least_of_keys(keys);
+}
+
+ROUTINE uint64_t keys_within(const int32_t *keys, int32_t limit) {
+    uint64_t within = 0;
+    for (size_t lane = 0; lane < FANOUT; lane += FLOAT_LANES)
+        within |= integers_within(keys + lane, limit) << lane;
+    return within;
+}
+
+/* Bounds are never negative, so their bits compare as integers. */
+ROUTINE uint64_t rows_within(const float *bounds, float limit) {
+    uint64_t within = 0;
+    for (size_t lane = 0; lane < LEAF_ROWS; lane += FLOAT_LANES)
+        within |= integers_within(bounds + lane, (int32_t)float_bits(limit)) << lane;
+    return within;
+}
+
+INLINE void sum_sketch(Terms terms, bool squared, const float *sketch, float *bounds) {
+    Floats sums[LEAF_ROWS / FLOAT_LANES] = {0};
+    for (uint32_t i = 0; i < terms.count; i++, sketch += LEAF_ROWS) {
+        Term term = terms.items[i];
+        for (size_t lane = 0; lane < LEAF_ROWS; lane += FLOAT_LANES)
+            sums[lane / FLOAT_LANES] +=
+                term_at(term, size_floats(load_floats(sketch + lane) - term.at), squared);
+    }
+    memcpy(bounds, sums, sizeof sums);
+}
+
+ROUTINE uint64_t bound_rows(Terms terms, const float *sketch, float limit, float *bounds) {
+    if (terms.squared)
+        sum_sketch(terms, true, sketch, bounds);
+    else
+        sum_sketch(terms, false, sketch, bounds);
+    return rows_within(bounds, limit);
+}
+
+/* True distances */
+
+/* Lanes hold different rows, so each row's terms are added in column order. */
+ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void *const *rows, uint32_t count,
+                         double *sums) {
+    const Measure held = *measure;
+    for (uint32_t first = 0; first < count; first += DOUBLE_LANES) {
+        Doubles sum = spread_double(0);
+        for (uint32_t i = 0; i < attributes; i++) {
+            Doubles gap = size_doubles(gather_doubles(rows + first, i) - held.value[i]);
+            Doubles term = least_doubles(held.weight[i] * gap / held.scale[i], spread_double(held.cap[i]));
+            if (held.squared) term *= term;
+            sum += term;
+        }
+        memcpy(sums + first, &sum, sizeof sum);
+    }
+}
+
+/* Every kernel keeps the same PARTS partial sums of a vector and adds them in the same order. */
+enum { PARTS = 16, PART_VECTORS = PARTS / DOUBLE_LANES, PARTS_BETWEEN_CHECKS = 8 };
+
+INLINE double add_parts(const Doubles *vectors) {
+    double parts[PARTS];
+    memcpy(parts, vectors, sizeof parts);
+    for (size_t i = 0; i < 4; i++) parts[i] = (parts[i] + parts[i + 8]) + (parts[i + 4] + parts[i + 12]);
+    return (parts[0] + parts[2]) + (parts[1] + parts[3]);
+}
+
+ROUTINE double sum_vector(const Measure *measure, const float *vector, uint32_t length, double limit) {
+    const Measure held = *measure;
+    Doubles parts[PART_VECTORS] = {0};
+    size_t at = 0;
+    while (at + PARTS <= length) {
+        for (size_t part = 0; part < PART_VECTORS; part++, at += DOUBLE_LANES) {
+            Doubles term =
+                load_doubles(held.weight + at) * (widen(vector + at) - load_doubles(held.value + at));
+            if (held.squared)
+                parts[part] += term * term;
+            else
+                parts[part] += size_doubles(term);
+        }
+        if (at % ((size_t)PARTS * PARTS_BETWEEN_CHECKS) == 0 && add_parts(parts) > limit) return INFINITY;
+    }
+    double sum = add_parts(parts);
+    for (; at < length; at++) {
+        double term = held.weight[at] * fabs(vector[at] - held.value[at]);
+        sum += held.squared ? term * term : term;
+    }
+    return sum;
+}
+
+ROUTINE void multiply_vector(const double *query, const float *vector, uint32_t length, double *products) {
+    Doubles across[PART_VECTORS] = {0};
+    Doubles own[PART_VECTORS] = {0};
+    size_t at = 0;
+    while (at + PARTS <= length) {
+        for (size_t part = 0; part < PART_VECTORS; part++, at += DOUBLE_LANES) {
+            Doubles elements = widen(vector + at);
+            across[part] += elements * load_doubles(query + at);
+            own[part] += elements * elements;
+        }
+    }
+    products[0] = add_parts(across);
+    products[1] = add_parts(own);
+    for (; at < length; at++) {
+        products[0] += vector[at] * query[at];
+        products[1] += (double)vector[at] * vector[at];
+    }
+}
+
+static const Kernel loops = {
+    .name = kernel_name,
+    .recall = recall,
+    .fill_input = fill_input,
+    .bound_boxes = bound_boxes,
+    .least_key = least_key,
+    .keys_within = keys_within,
+    .bound_rows = bound_rows,
+    .rows_within = rows_within,
+    .sum_scalars = sum_scalars,
+    .sum_vector = sum_vector,
+    .multiply_vector = multiply_vector,
+};

@@ -1,0 +1,129 @@
+/* NEON on 64-bit Arm: a leaf is four vectors, and TBL looks up all 64 codes. */
+#include "base/bits.h"
+#include "kernel/kernel.h"
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#include <math.h>
+
+#define ROUTINE static
+#define INLINE static inline __attribute__((always_inline))
+
+static const char kernel_name[] = "neon";
+
+enum { FLOAT_LANES = 4, DOUBLE_LANES = 2, QUARTERS = 4 };
+typedef float32x4_t Floats;
+typedef float64x2_t Doubles;
+typedef uint8x16x4_t Bytes;
+typedef struct {
+    uint16x8_t low[QUARTERS], high[QUARTERS];
+} Words;
+
+INLINE Bytes look_up(const uint8_t *entries, uint32_t span, const uint8_t *codes) {
+    Bytes table = vld1q_u8_x4(entries);
+    Bytes found = vld1q_u8_x4(codes);
+    uint8x16x2_t front = {{table.val[0], table.val[1]}};
+    for (int i = 0; i < QUARTERS; i++)
+        found.val[i] = span <= 32 ? vqtbl2q_u8(front, found.val[i]) : vqtbl4q_u8(table, found.val[i]);
+    return found;
+}
+
+INLINE Bytes add_bytes(Bytes sums, Bytes more) {
+    for (int i = 0; i < QUARTERS; i++) sums.val[i] = vqaddq_u8(sums.val[i], more.val[i]);
+    return sums;
+}
+
+INLINE Words add_words(Words sums, Bytes more) {
+    for (int i = 0; i < QUARTERS; i++) {
+        sums.low[i] = vqaddq_u16(sums.low[i], vmovl_u8(vget_low_u8(more.val[i])));
+        sums.high[i] = vqaddq_u16(sums.high[i], vmovl_high_u8(more.val[i]));
+    }
+    return sums;
+}
+
+/* Gives each passing row its own bit of a byte, then adds neighbours until eight rows share one byte. */
+INLINE uint64_t bytes_within(Bytes sums, uint32_t limit) {
+    uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
+    for (int i = 0; i < QUARTERS; i++)
+        sums.val[i] = vandq_u8(vcleq_u8(sums.val[i], vdupq_n_u8((uint8_t)limit)), places);
+    uint8x16_t fours = vpaddq_u8(vpaddq_u8(sums.val[0], sums.val[1]), vpaddq_u8(sums.val[2], sums.val[3]));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
+}
+
+INLINE uint64_t words_within(Words sums, uint32_t limit) {
+    uint16x8_t limits = vdupq_n_u16((uint16_t)limit);
+    Bytes excess;
+    for (int i = 0; i < QUARTERS; i++)
+        excess.val[i] =
+            vqmovn_high_u16(vqmovn_u16(vqsubq_u16(sums.low[i], limits)), vqsubq_u16(sums.high[i], limits));
+    return bytes_within(excess, 0);
+}
+
+INLINE bool any_word_within(Words sums, uint32_t limit) {
+    uint16x8_t least = vdupq_n_u16(UINT16_MAX);
+    for (int i = 0; i < QUARTERS; i++) least = vminq_u16(least, vminq_u16(sums.low[i], sums.high[i]));
+    return vminvq_u16(least) <= limit;
+}
+
+INLINE uint64_t integers_within(const void *integers, int32_t limit) {
+    const uint32x4_t places = {1, 2, 4, 8};
+    int32x4_t loaded = vreinterpretq_s32_u8(vld1q_u8(integers));
+    return vaddvq_u32(vandq_u32(vcleq_s32(loaded, vdupq_n_s32(limit)), places));
+}
+
+INLINE int32_t least_of_keys(const int32_t *keys) {
+    int32x4x4_t all = vld1q_s32_x4(keys);
+    return vminvq_s32(vminq_s32(vminq_s32(all.val[0], all.val[1]), vminq_s32(all.val[2], all.val[3])));
+}
+
+INLINE Floats spread_float(float value) {
+    return vdupq_n_f32(value);
+}
+
+INLINE Floats least_floats(Floats a, Floats b) {
+    return vminnmq_f32(a, b);
+}
+
+INLINE Floats greatest_floats(Floats a, Floats b) {
+    return vmaxnmq_f32(a, b);
+}
+
+INLINE Floats size_floats(Floats values) {
+    return vabsq_f32(values);
+}
+
+INLINE void store_bytes(uint8_t *to, Floats values) {
+    uint16x4_t words = vmovn_u32(vcvtq_u32_f32(values));
+    uint8x8_t bytes = vmovn_u16(vcombine_u16(words, words));
+    memcpy(to, &bytes, FLOAT_LANES);
+}
+
+INLINE Doubles spread_double(double value) {
+    return vdupq_n_f64(value);
+}
+
+INLINE Doubles least_doubles(Doubles a, Doubles b) {
+    return vminnmq_f64(a, b);
+}
+
+INLINE Doubles size_doubles(Doubles values) {
+    return vabsq_f64(values);
+}
+
+INLINE Doubles widen(const float *from) {
+    return vcvt_f64_f32(vld1_f32(from));
+}
+
+INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
+    return (Doubles){((const double *)rows[0])[at], ((const double *)rows[1])[at]};
+}
+
+#include "kernel/loops.h"
+
+#undef ROUTINE
+#undef INLINE
+
+const Kernel *kernel_neon(void) {
+    return &loops;
+}
+#endif

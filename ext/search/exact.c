@@ -1,0 +1,221 @@
+/*
+ * Exact search. Three lower bounds stand between a row and its true distance: the box of its leaf, the CMM's
+ * sum for its codes, and its cached single-precision coordinates. Leaves are visited nearest first.
+ */
+#include "base/sort.h"
+#include "cmm/cache.h"
+#include "search/methods.h"
+#include "search/rerank.h"
+
+enum {
+    VISITED = INT32_MAX,
+    /* Until this many leaves have been read, the limit is too loose to be worth an input vector. */
+    LEAVES_BEFORE_RECALL = 6,
+    /* Up to this many attributes, coordinates are about as quick to read as codes, and far sharper. */
+    MOST_ATTRIBUTES_WITHOUT_RECALL = 4,
+    /* With fewer hits in a leaf, their true distances cost less than its coordinates. */
+    HITS_WORTH_A_SKETCH = 6,
+    ROWS_WORTH_A_RERANK = 16
+};
+
+static Terms terms_of(const Searcher *searcher, const Term *items, uint32_t count) {
+    return (Terms){items, count, searcher->probe.model->layout.metric != METRIC_L1};
+}
+
+static Terms axis_terms(const Searcher *searcher) {
+    return terms_of(searcher, searcher->probe.axis_terms, searcher->probe.model->boxes.axis_count);
+}
+
+static int32_t key_limit(const Searcher *searcher) {
+    return (int32_t)(float_bits(searcher->limit) | (FANOUT - 1));
+}
+
+/* The frontier */
+
+static void sift_down(Searcher *searcher, uint64_t entry) {
+    uint64_t *heap = searcher->frontier;
+    size_t at = 0;
+    for (size_t child = 1; child < searcher->frontier_count; at = child, child = 2 * child + 1) {
+        child += child + 1 < searcher->frontier_count && heap[child + 1] < heap[child];
+        if (entry < heap[child]) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = entry;
+}
+
+/* Puts the front node back under its least unvisited key, or drops it if none is within the limit. */
+static void requeue_front(Searcher *searcher, int32_t key) {
+    uint32_t place = word_index(searcher->frontier[0]);
+    sift_down(searcher, key <= key_limit(searcher) ? pack_word((uint32_t)key, place)
+                                                   : searcher->frontier[--searcher->frontier_count]);
+}
+
+static Status open_node(Searcher *searcher, uint32_t level, uint32_t number) {
+    const Model *model = searcher->probe.model;
+    const Kernel *kernel = searcher->probe.kernel;
+    TRY(RESERVE(searcher->nodes, searcher->node_capacity, searcher->node_count + 1));
+    TRY(RESERVE(searcher->frontier, searcher->frontier_capacity, searcher->frontier_count + 1));
+    OpenNode *node = searcher->nodes + searcher->node_count;
+    node->level = level;
+    node->first = number * FANOUT;
+    kernel->bound_boxes(axis_terms(searcher), boxes_node(&model->boxes, level, number), node->keys);
+    uint32_t last = (model_leaf_count(model) - 1) >> (FANOUT_BITS * level);
+    for (uint32_t lane = last - node->first + 1; lane < FANOUT; lane++) node->keys[lane] = VISITED;
+
+    int32_t key = kernel->least_key(node->keys);
+    if (key > key_limit(searcher)) return STATUS_OK;
+    uint64_t entry = pack_word((uint32_t)key, (uint32_t)searcher->node_count++);
+    size_t at = searcher->frontier_count++;
+    for (; at && entry < searcher->frontier[(at - 1) / 2]; at = (at - 1) / 2)
+        searcher->frontier[at] = searcher->frontier[(at - 1) / 2];
+    searcher->frontier[at] = entry;
+    return STATUS_OK;
+}
+
+/* The input vector */
+
+/* A wide sum passes the limit soonest if it starts with the attributes whose entries are largest. */
+static void order_attributes(Searcher *searcher) {
+    const Quantiser *quantiser = &searcher->probe.model->quantiser;
+    uint32_t attributes = searcher->input.attributes;
+    for (uint32_t i = 0; i < attributes; i++) {
+        uint32_t codes = quantiser_missing_code(quantiser, i);
+        uint32_t total = 0;
+        for (uint32_t code = 0; code < codes; code++)
+            total += searcher->entries[(size_t)i * MAX_CODES + code];
+        searcher->ranking[i] = pack_word(UINT8_MAX - total / codes, i);
+    }
+    sort_by_key(searcher->ranking, searcher->ranking + attributes, attributes);
+    for (uint32_t i = 0; i < attributes; i++) searcher->attribute_order[i] = word_index(searcher->ranking[i]);
+}
+
+/* Fills the input vector anew whenever the limit has fallen far enough to waste its precision. */
+static void update_input(Searcher *searcher) {
+    const Probe *probe = &searcher->probe;
+    Input *input = &searcher->input;
+    float full = (float)input_full_scale(input->attributes);
+    if (searcher->limit * searcher->input_scale < 0.8F * full && searcher->input_scale < 1e30F) {
+        bool first = searcher->input_scale == 0;
+        searcher->input_scale = LESSER(full / searcher->limit, 1e30F);
+        probe->kernel->fill_input(terms_of(searcher, probe->terms, input->attributes),
+                                  probe->model->quantiser.ranges, input->code_span, searcher->input_scale,
+                                  searcher->entries);
+        if (first && input->attributes > MAX_NARROW) order_attributes(searcher);
+    }
+    input->limit = (uint32_t)(searcher->limit * searcher->input_scale);
+}
+
+/* Leaves */
+
+/* About the `wanted` rows with the least bounds, and no fewer, found by halving a threshold. */
+static uint64_t least_rows(const Kernel *kernel, const float *bounds, uint64_t rows, uint32_t wanted) {
+    float low = 0;
+    float high = 0;
+    for (size_t lane = 0; lane < LEAF_ROWS; lane += ROW_BATCH) high = GREATER(bounds[lane], high);
+    uint64_t least = rows;
+    for (int step = 0; step < 10; step++) {
+        float middle = low + (high - low) * (step ? 0.5F : 0.25F);
+        uint64_t within = rows & kernel->rows_within(bounds, middle);
+        uint32_t count = count_bits(within);
+        if (count < wanted) {
+            low = middle;
+            continue;
+        }
+        high = middle;
+        least = within;
+        if (count <= wanted + wanted / 4 + 2) break;
+    }
+    return least;
+}
+
+static Status sift_by_sketch(Searcher *searcher, uint32_t leaf, uint64_t rows) {
+    const Kernel *kernel = searcher->probe.kernel;
+    float bounds[LEAF_ROWS];
+    rows &= kernel->bound_rows(axis_terms(searcher), cache_sketch(searcher->probe.model, leaf),
+                               searcher->limit, bounds);
+    /* Among far more rows than k, the likeliest go first, and the limit that they set weeds out the others.
+     */
+    uint32_t k = searcher->nearest.k;
+    if (k < LEAF_ROWS && count_bits(rows) > k + k / 2 + ROW_BATCH) {
+        uint64_t first = least_rows(kernel, bounds, rows, k);
+        TRY(rerank_later(searcher, leaf, first));
+        TRY(rerank_now(searcher));
+        rows &= ~first & kernel->rows_within(bounds, searcher->limit);
+    }
+    return rerank_later(searcher, leaf, rows);
+}
+
+static bool has_sharp_sketch(const Model *model, uint32_t leaf) {
+    return leaf < model->cache.leaves && model->boxes.axis_count == model->layout.attributes;
+}
+
+/* Recalls some leaves of one node at once. */
+static Status recall_leaves(Searcher *searcher, uint32_t first, uint64_t leaves) {
+    const Model *model = searcher->probe.model;
+    uint64_t hits[FANOUT];
+    for (uint64_t each = searcher->request.filter ? leaves : 0; each;) {
+        uint32_t lane = take_bit(&each);
+        leaves ^= (uint64_t)!searcher->request.filter[first + lane] << lane;
+    }
+    update_input(searcher);
+    leaves =
+        searcher->probe.kernel->recall(&searcher->input, model_codes(model, first * LEAF_ROWS), leaves, hits);
+    /* Rows queued by earlier recalls have arrived from memory by now. */
+    if (searcher->waiting_count >= ROWS_WORTH_A_RERANK) TRY(rerank_now(searcher));
+    while (leaves) {
+        uint32_t lane = take_bit(&leaves);
+        uint64_t rows = hits[lane] & eligible_rows(searcher, first + lane);
+        bool sift = count_bits(rows) >= HITS_WORTH_A_SKETCH && has_sharp_sketch(model, first + lane);
+        TRY(sift ? sift_by_sketch(searcher, first + lane, rows) : rerank_later(searcher, first + lane, rows));
+    }
+    return STATUS_OK;
+}
+
+static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
+    const Model *model = searcher->probe.model;
+    uint64_t rows = eligible_rows(searcher, leaf);
+    if (!rows) return STATUS_OK;
+    searcher->leaves_visited++;
+    if (searcher->limit < INFINITY && !has_sharp_sketch(model, leaf))
+        TRY(recall_leaves(searcher, leaf, 1));
+    else
+        TRY(leaf < model->cache.leaves ? sift_by_sketch(searcher, leaf, rows)
+                                       : rerank_later(searcher, leaf, rows));
+    return rerank_now(searcher);
+}
+
+static bool should_recall_whole_nodes(const Searcher *searcher) {
+    const Model *model = searcher->probe.model;
+    uint32_t warm_up = LEAVES_BEFORE_RECALL + searcher->nearest.k / 16;
+    return searcher->limit < INFINITY && model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_RECALL &&
+           searcher->leaves_visited >= (cache_is_whole(model) ? warm_up : 8 * warm_up);
+}
+
+static Status visit_front(Searcher *searcher) {
+    const Kernel *kernel = searcher->probe.kernel;
+    OpenNode *node = searcher->nodes + word_index(searcher->frontier[0]);
+    if (node->level == 0 && should_recall_whole_nodes(searcher)) {
+        requeue_front(searcher, VISITED);
+        TRY(recall_leaves(searcher, node->first, kernel->keys_within(node->keys, key_limit(searcher))));
+        return rerank_pace(searcher, FANOUT);
+    }
+    uint32_t lane = word_key(searcher->frontier[0]) % FANOUT;
+    node->keys[lane] = VISITED;
+    requeue_front(searcher, kernel->least_key(node->keys));
+    if (node->level) return open_node(searcher, node->level - 1, node->first + lane);
+    TRY(visit_leaf(searcher, node->first + lane));
+    return rerank_pace(searcher, 1);
+}
+
+Status choose_by_bounds(Searcher *searcher) {
+    searcher->node_count = searcher->frontier_count = 0;
+    searcher->leaves_visited = 0;
+    searcher->input_scale = 0;
+    uint32_t top = 0;
+    while ((model_leaf_count(searcher->probe.model) - 1) >> (FANOUT_BITS * (top + 1))) top++;
+    TRY(open_node(searcher, top, 0));
+    while (searcher->frontier_count && (int32_t)word_key(searcher->frontier[0]) <= key_limit(searcher) &&
+           searcher->nearest.worst >= searcher->request.enough)
+        TRY(visit_front(searcher));
+    return STATUS_OK;
+}

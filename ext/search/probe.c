@@ -1,0 +1,154 @@
+#include "search/probe.h"
+
+/* Covers the rounding of a single-precision sum over all axes, with room to spare. */
+static const double bound_tolerance = 1 + 0x1p-15;
+/* Differences below this may vanish when squared. */
+static const double underflow = 1e-150;
+/* Above the rounding error of one minus a cosine. */
+static const double cosine_tolerance = 1e-11;
+static const double opposite_cosine_distance = 2;
+
+static void take_probe_arrays(Arena *arena, void *owner) {
+    Probe *probe = owner;
+    uint32_t attributes = probe->model->layout.attributes;
+    TAKE(arena, probe->query, attributes);
+    TAKE(arena, probe->values, attributes);
+    TAKE(arena, probe->weights, attributes);
+    TAKE(arena, probe->caps, attributes);
+    TAKE(arena, probe->terms, attributes);
+}
+
+Status probe_create(Probe *probe, const Model *model, const Kernel *kernel) {
+    *probe = (Probe){.model = model, .kernel = kernel};
+    return arena_create(&probe->arena, take_probe_arrays, probe);
+}
+
+void probe_free(Probe *probe) {
+    arena_free(&probe->arena);
+}
+
+/* Scales the query by a power of two, which changes no cosine, so that its squares stay in range. */
+static double aim_cosine(Probe *probe) {
+    uint32_t attributes = probe->model->layout.attributes;
+    double largest = 0;
+    for (uint32_t i = 0; i < attributes; i++) largest = GREATER(fabs(probe->values[i]), largest);
+    double factor = largest > 0 ? ldexp(1, -GREATER(ilogb(largest), -1000)) : 1;
+    double squares = 0;
+    for (uint32_t i = 0; i < attributes; i++) {
+        probe->values[i] *= factor;
+        probe->caps[i] = INFINITY;
+        squares += probe->values[i] * probe->values[i];
+    }
+    probe->query_squares = squares;
+    return squares > 0 ? 1 / sqrt(squares) : 0;
+}
+
+void probe_aim(Probe *probe) {
+    const Model *model = probe->model;
+    const Quantiser *quantiser = &model->quantiser;
+    uint32_t attributes = model->layout.attributes;
+    uint32_t present = 0;
+    for (uint32_t i = 0; i < attributes; i++) {
+        bool given = !isnan(probe->query[i]);
+        double value = given ? probe->query[i] : 0;
+        double weight = given ? model->weights[i] : 0;
+        double farthest = GREATER(value - model->extents[i].low, model->extents[i].high - value);
+        present += given;
+        probe->values[i] = value;
+        probe->weights[i] = weight;
+        probe->caps[i] =
+            weight == 0 || quantiser->categorical[i] ? weight : weight * farthest / model->scales[i];
+    }
+    probe->present = present;
+
+    double shrink = model->layout.metric == METRIC_COSINE ? aim_cosine(probe) : 1;
+    double reach = 0;
+    for (uint32_t i = 0; i < attributes; i++) {
+        Term term = {.at = quantiser_coordinate(quantiser, i, probe->values[i] * shrink),
+                     .gain = probe->weights[i] > 0 ? model->gains[i] : 0,
+                     .cap = (float)LESSER(probe->caps[i] * model->bound_scale, MAX_COORDINATE)};
+        probe->terms[i] = term;
+        reach += quantiser->categorical[i] ? 0 : fabsf(term.at * term.gain);
+    }
+    /* A coordinate is off by 2^-24 of its size, and a near row's is about the size of the query's. */
+    probe->slack = reach * 0x1p-22 + 1e-18;
+    for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++)
+        probe->axis_terms[axis] = probe->terms[model->boxes.axes[axis]];
+}
+
+void probe_aim_at_row(Probe *probe, const void *row) {
+    row_values(&probe->model->layout, row, probe->query);
+    probe_aim(probe);
+}
+
+float probe_bound_limit(const Probe *probe, double distance) {
+    Metric metric = probe->model->layout.metric;
+    if (metric == METRIC_COSINE) {
+        /* Bounds are Euclidean, between unit vectors. They say nothing of missing vectors. */
+        if (distance >= opposite_cosine_distance) return INFINITY;
+        distance = sqrt(2 * (distance + cosine_tolerance));
+    }
+    double limit = ((distance + underflow) * probe->model->bound_scale + probe->slack) * bound_tolerance;
+    if (metric != METRIC_L1) limit *= limit;
+    return limit < 1e38 ? (float)limit : INFINITY;
+}
+
+static Measure measure_from(const Probe *probe, uint32_t attribute) {
+    return (Measure){probe->values + attribute, probe->weights + attribute, probe->model->scales + attribute,
+                     probe->caps + attribute, probe->model->layout.metric == METRIC_L2};
+}
+
+static double cosine_distance(const Probe *probe, const float *vector) {
+    if (isnan(vector[0])) return opposite_cosine_distance;
+    double products[2];
+    probe->kernel->multiply_vector(probe->values, vector, probe->model->layout.attributes, products);
+    double lengths = sqrt(products[1] * probe->query_squares);
+    double distance = lengths > 0 ? 1 - products[0] / lengths : 1;
+    return CLAMP(distance, 0, opposite_cosine_distance);
+}
+
+static double vector_sum(const Probe *probe, const Column *column, const void *row, double limit) {
+    const float *vector = row_vector(&probe->model->layout, row, column->first);
+    if (probe->model->layout.metric == METRIC_COSINE) return cosine_distance(probe, vector);
+    Measure measure = measure_from(probe, column->first);
+    if (!isnan(vector[0])) return probe->kernel->sum_vector(&measure, vector, column->width, limit);
+    double sum = 0;
+    for (uint32_t i = 0; i < column->width; i++)
+        sum += measure.squared ? measure.cap[i] * measure.cap[i] : measure.cap[i];
+    return sum;
+}
+
+void probe_distances(const Probe *probe, const void **rows, uint32_t count, double limit, double *distances) {
+    const Layout *layout = &probe->model->layout;
+    Measure measure = measure_from(probe, 0);
+    for (uint32_t i = count; i % ROW_BATCH; i++) rows[i] = rows[0];
+    probe->kernel->sum_scalars(&measure, layout->scalars, rows, count, distances);
+
+    double sum_limit = measure.squared ? limit * limit * bound_tolerance + underflow * underflow : limit;
+    for (uint32_t c = 0; c < layout->column_count && layout->attributes > layout->scalars; c++)
+        for (uint32_t i = 0; i < count && layout->columns[c].kind == COLUMN_VECTOR; i++)
+            distances[i] += vector_sum(probe, layout->columns + c, rows[i], sum_limit);
+    if (measure.squared)
+        for (size_t i = 0; i < count; i++) distances[i] = sqrt(distances[i]);
+}
+
+double probe_distance(const Probe *probe, const void *row) {
+    const void *rows[ROW_BATCH] = {row};
+    double distances[ROW_BATCH];
+    probe_distances(probe, rows, 1, INFINITY, distances);
+    return distances[0];
+}
+
+double probe_column_term(const Probe *probe, const Column *column, const void *row) {
+    Measure measure = measure_from(probe, column->first);
+    if (column->kind == COLUMN_VECTOR) {
+        double sum = vector_sum(probe, column, row, INFINITY);
+        return measure.squared ? sqrt(sum) : sum;
+    }
+    const void *rows[ROW_BATCH];
+    double terms[ROW_BATCH];
+    for (size_t i = 0; i < ROW_BATCH; i++) rows[i] = (const double *)row + column->first;
+    measure.squared = false;
+    probe->kernel->sum_scalars(&measure, 1, rows, 1, terms);
+    return terms[0];
+}

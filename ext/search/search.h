@@ -1,0 +1,70 @@
+/* Finds a probe's nearest rows in a model. One searcher serves one thread, for any number of searches. */
+#ifndef AURAKNN_SEARCH_H
+#define AURAKNN_SEARCH_H
+
+#include "search/nearest.h"
+#include "search/probe.h"
+
+typedef enum { METHOD_EXACT, METHOD_SCAN, METHOD_PYRAMID, METHOD_THREE_BITS } Method;
+
+typedef struct Request {
+    Method method;
+    uint32_t k;
+    double margin;          /* for METHOD_PYRAMID */
+    double radius;          /* only rows this near */
+    const Neighbor *after;  /* if set, only rows that come after this one */
+    const uint64_t *filter; /* if set, only rows whose bit is set */
+    uint32_t skip;          /* a slot to leave out, or NO_SLOT */
+    double enough;          /* stop as soon as k rows are nearer than this, whichever they are */
+} Request;
+
+static inline Request request_for(uint32_t k, uint32_t skip) {
+    return (Request){.k = k, .radius = INFINITY, .skip = skip};
+}
+
+/* A node of the tree whose boxes have been bounded; a child's key is struck out once it has been visited. */
+typedef struct OpenNode {
+    int32_t keys[FANOUT];
+    uint32_t level, first;
+} OpenNode;
+
+typedef struct Searcher {
+    Probe probe;
+    Nearest nearest;     /* the answer */
+    uint64_t candidates; /* rows whose true distance the last search computed */
+    RowSource *source;   /* NULL on worker threads, which need the whole cache */
+
+    Request request;
+    float limit; /* on bounds, from the k-th distance so far */
+    uint64_t work_since_poll;
+
+    Arena arena;
+    void *spare_rows;
+    uint32_t waiting[MAX_OFFER]; /* candidates whose rows are on their way from memory */
+    uint32_t waiting_count;
+
+    Input input;
+    uint8_t *entries;
+    uint32_t *attribute_order;
+    uint64_t *ranking;
+    float input_scale; /* 0 until the input vector has been filled */
+
+    OpenNode *nodes;
+    uint64_t *frontier; /* a heap of each open node's least key, packed with its place in `nodes` */
+    size_t node_count, node_capacity, frontier_count, frontier_capacity;
+    uint32_t leaves_visited;
+} Searcher;
+
+Status searcher_create(Searcher *searcher, const Model *model, const Kernel *kernel, RowSource *source);
+void searcher_free(Searcher *searcher);
+
+/* The row stays valid until the searcher reads another. */
+Status searcher_read(Searcher *searcher, uint32_t slot, const void **row);
+Status searcher_aim_at_slot(Searcher *searcher, uint32_t slot);
+
+/* Searches from the aimed probe. */
+Status search(Searcher *searcher, const Request *request);
+/* The same among a list of distinct slots. */
+Status search_among(Searcher *searcher, uint32_t k, const uint32_t *slots, uint32_t count);
+
+#endif

@@ -1,0 +1,203 @@
+/* CREATE, 'optimize', 'rebuild' and 'integrity-check'. Each reads all that it needs before it writes
+ * anything. */
+#include "cmm/cache.h"
+#include "store/detect.h"
+#include "store/index.h"
+
+static Status write_model(Index *index, Triggers *triggers) {
+    Site *site = &index->site;
+    TRY(log_append_sentinel(&index->log));
+    Manifest manifest = {.position = log_position(&index->log),
+                         .table = index->source.table,
+                         .skipped = index->skipped,
+                         .fields = index->source.fields};
+    /* Until the new manifest is in place, the marker must go on saying that the old matrix is in doubt. */
+    TRY(shadow_withdraw_matrix(site, &manifest));
+    TRY(schema_reset_marker(site));
+    TRY(schema_read_triggers(site, triggers));
+    TRY(schema_stamp(site, triggers, &manifest.stamp, &(bool){false}));
+    TRY(shadow_write_matrix(site, &manifest, index->model));
+    index->stamp = index->model_stamp = manifest.stamp;
+    return log_trim(&index->log);
+}
+
+/* Stores a freshly built model. */
+static Status store_model(Index *index) {
+    sqlite3 *db = index->site.host.db;
+    sqlite3_int64 callers_rowid = sqlite3_last_insert_rowid(db);
+    Triggers triggers = {0};
+    Status status = write_model(index, &triggers);
+    triggers_free(&triggers);
+    sqlite3_set_last_insert_rowid(db, callers_rowid);
+    return status;
+}
+
+/* After a failure, the model may not match the log's position. */
+static Status conclude(Index *index, Status status) {
+    index->inspected = false;
+    index->data_version++;
+    if (status) index_drop_model(index);
+    return status;
+}
+
+static Status choose_table(Index *index, const char *name, Table *table) {
+    Source *source = &index->source;
+    TRY(table_describe(table, source->host, source->schema, name));
+    const char *rowid = table_rowid_name(table);
+    if (!rowid)
+        return REFUSE(
+            source->host,
+            "aura_knn: columns named rowid, _rowid_ and oid hide the rowids of table \"%w\"; rename one",
+            name);
+    TRY(replace_text(&source->table, "%s", table->name));
+    return replace_text(&source->rowid, "%s", rowid);
+}
+
+static Status detect_and_build(Index *index, const Table *table) {
+    Status status = SQLITE_ERROR;
+    for (int hopeful = 1; hopeful >= 0 && status == SQLITE_ERROR; hopeful--) {
+        sqlite3_free(host_take_error(&index->site.host));
+        status = detect_fields(&index->source, table, hopeful, &index->skipped);
+        if (!status) status = index_build_model(index);
+    }
+    return status;
+}
+
+static Status install(Index *index) {
+    const Source *source = &index->source;
+    TRY(schema_create_tables(&index->site));
+    TRY(schema_drop_triggers(&index->site));
+    TRY(schema_create_triggers(&index->site, source->table, source->rowid, &source->fields));
+    return store_model(index);
+}
+
+static Status create(Index *index, Table *table) {
+    Site *site = &index->site;
+    TRY(index_parse_options(index));
+    const Options *options = &index->source.reader.options;
+    if (options->schema && sqlite3_stricmp(options->schema, site->schema) != 0)
+        return REFUSE(
+            &site->host,
+            "aura_knn: an index must be in the same database as its source; create \"%w\".\"%w\" instead",
+            options->schema, site->name);
+    TRY(choose_table(index, options->source, table));
+    TRY(schema_check_names_free(site, site->name));
+    TRY(detect_and_build(index, table));
+    /* SQLite undoes a failed CREATE, and what it ran, even inside a transaction. */
+    return install(index);
+}
+
+Status index_create(Index *index) {
+    Table table = {0};
+    Status status = create(index, &table);
+    table_free(&table);
+    return conclude(index, status);
+}
+
+static Status optimize(Index *index, Manifest *manifest) {
+    TRY(index_inspect(index));
+    TRY(index_load_manifest(index, manifest));
+    TRY(index_build_model(index));
+    return store_model(index);
+}
+
+Status index_optimize(Index *index) {
+    Manifest manifest = {0};
+    Status status = optimize(index, &manifest);
+    manifest_free(&manifest);
+    return conclude(index, status);
+}
+
+/* What is left to tell which table and columns were indexed. */
+typedef struct Remains {
+    Triggers triggers;
+    Manifest manifest;
+    Table table;
+} Remains;
+
+/* A detected column that a migration removed is let go. One that the user named is not. */
+static Status keep_field(Index *index, const Table *table, const Field *field, sqlite3_str *skipped) {
+    Source *source = &index->source;
+    const Options *options = &source->reader.options;
+    const TableColumn *column = table_column(table, field->name);
+    if (!column) column = table_column(table, field->original);
+    if (column) return fields_add(&source->fields, column->name, field->original);
+    append_skipped(skipped, field->name, "no longer in the table");
+    if (!list_has(&options->columns, field->original) && !list_has(&options->categorical, field->original))
+        return SQLITE_OK;
+    return REFUSE(source->host,
+                  "aura_knn: table \"%w\" no longer has the column \"%w\"; restore it, or drop index \"%w\" "
+                  "and create it again",
+                  table->name, field->name, index->site.name);
+}
+
+static Status keep_fields(Index *index, const Remains *remains, const Fields *fields) {
+    fields_free(&index->source.fields);
+    sqlite3_str *skipped = sqlite3_str_new(NULL);
+    if (remains->manifest.skipped) sqlite3_str_appendall(skipped, remains->manifest.skipped);
+    Status status = SQLITE_OK;
+    for (size_t i = 0; i < fields->count && !status; i++)
+        status = keep_field(index, &remains->table, fields->items + i, skipped);
+    Status finished = finish_text(skipped, &index->skipped);
+    return status ? status : finished;
+}
+
+static Status rebuild(Index *index, Remains *remains) {
+    Site *site = &index->site;
+    TRY(index_parse_options(index));
+    Status status = shadow_read_manifest(site, &remains->manifest);
+    if (status == SQLITE_CORRUPT_VTAB) {
+        sqlite3_free(host_take_error(&site->host));
+        manifest_free(&remains->manifest);
+    } else {
+        TRY(status);
+    }
+    TRY(schema_read_triggers(site, &remains->triggers));
+    const char *name = remains->triggers.table ? remains->triggers.table : remains->manifest.table;
+    TRY(choose_table(index, name ? name : index->source.reader.options.source, &remains->table));
+    TRY(keep_fields(index, remains,
+                    remains->triggers.fields.count ? &remains->triggers.fields : &remains->manifest.fields));
+    TRY(index->source.fields.count ? index_build_model(index) : detect_and_build(index, &remains->table));
+    return install(index);
+}
+
+Status index_rebuild(Index *index) {
+    Remains remains = {0};
+    Status status = rebuild(index, &remains);
+    triggers_free(&remains.triggers);
+    manifest_free(&remains.manifest);
+    table_free(&remains.table);
+    return conclude(index, status);
+}
+
+static Status compare_with_source(Index *index) {
+    TRY(index_replay(index));
+    if (!index->model) return SQLITE_OK;
+    TRY(index_own_model(index));
+    bool agrees = false;
+    TRY(cache_load(index->model, &index->source.rows, index_budget(index), &agrees));
+    if (agrees) return SQLITE_OK;
+    return host_fail(&index->site.host, SQLITE_CORRUPT_VTAB,
+                     "it disagrees with table \"%w\", as after a write that bypassed the triggers",
+                     index->source.table);
+}
+
+static Status check(Index *index) {
+    /* First the model that this connection answers from, if no schema change will have it checked anyway. */
+    if (index->model) TRY(log_read(&index->log));
+    TRY(site_blame_damage(&index->site, index_inspect(index)));
+    if (index->model && !index->log.lost && index->model_stamp == index->stamp)
+        TRY(compare_with_source(index));
+
+    TRY(index_load_model(index));
+    bool copied = false;
+    TRY(schema_stamp(&index->site, &(Triggers){0}, &(uint64_t){0}, &copied));
+    /* VACUUM and a dump may renumber rows. Queries know that, and do not trust the stored matrix after
+     * either. */
+    if (index->model && !copied) return compare_with_source(index);
+    return index->log.lost ? log_seek_end(&index->log) : SQLITE_OK;
+}
+
+Status index_check(Index *index) {
+    return conclude(index, check(index));
+}

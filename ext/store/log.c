@@ -1,0 +1,204 @@
+#include "store/log.h"
+
+#include "base/memory.h"
+
+enum { MAX_HISTORY = 1 << 15, UNNUMBERED = -1 };
+
+void log_free(Log *log) {
+    sqlite3_finalize(log->read);
+    free(log->history);
+    free(log->stale);
+}
+
+static Status mark_stale(Log *log, const LogEntry *entry) {
+    TRY(RESERVE(log->stale, log->stale_capacity, log->stale_count + 2));
+    int64_t ids[] = {entry->old_id, entry->new_id};
+    bool given[] = {entry->has_old, entry->has_new};
+    for (size_t i = 0; i < 2; i++)
+        if (given[i] && !(log->stale_count && log->stale[log->stale_count - 1] == ids[i]))
+            log->stale[log->stale_count++] = ids[i];
+    return SQLITE_OK;
+}
+
+static Status remember(Log *log, const LogEntry *entry) {
+    if (log->history_count == MAX_HISTORY) {
+        log->history_count /= 2;
+        memmove(log->history, log->history + log->history_count, log->history_count * sizeof *entry);
+    }
+    TRY(RESERVE(log->history, log->history_capacity, log->history_count + 1));
+    TRY(mark_stale(log, entry));
+    log->history[log->history_count++] = *entry;
+    return SQLITE_OK;
+}
+
+Status log_note(Log *log, int64_t id) {
+    return remember(log, &(LogEntry){.position = log_position(log), .old_id = id, .has_old = true});
+}
+
+/* SQLite shows a BEFORE INSERT trigger -1 for a rowid that it has yet to choose. */
+static bool is_unnumbered(const LogEntry *entry) {
+    return !entry->has_old && entry->has_new && entry->new_id == UNNUMBERED;
+}
+
+static bool completes(const LogEntry *after, const LogEntry *before) {
+    return after->has_old == before->has_old && after->has_new == before->has_new &&
+           after->old_id == before->old_id && (after->new_id == before->new_id || is_unnumbered(before));
+}
+
+/*
+ * Triggers nest, so an AFTER entry closes its own BEFORE entry and any opened since. Those others never got
+ * their AFTER entry, though their change may have happened.
+ */
+static void track_open_entries(Log *log, const LogEntry *entry, bool done) {
+    if (done) {
+        size_t at = log->open_count;
+        while (at && !completes(entry, log->open + at - 1)) at--;
+        for (size_t skipped = at; at && skipped < log->open_count; skipped++)
+            log->unnumbered_insert |= is_unnumbered(log->open + skipped);
+        if (at) log->open_count = at - 1;
+        return;
+    }
+    if (log->open_count == MAX_OPEN_ENTRIES) {
+        log->open_count /= 2;
+        for (size_t i = 0; i < log->open_count; i++) log->unnumbered_insert |= is_unnumbered(log->open + i);
+        memmove(log->open, log->open + log->open_count, log->open_count * sizeof *entry);
+        log->open_overflowed = true;
+    }
+    log->open[log->open_count++] = *entry;
+}
+
+typedef struct Reading {
+    Log *log;
+    bool found; /* the entry at the position is still there */
+} Reading;
+
+static Status read_entry(void *context, sqlite3_stmt *row) {
+    Reading *reading = context;
+    Log *log = reading->log;
+    Position last = log_position(log);
+    LogEntry entry = {.position = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)}};
+    if (!reading->found) {
+        log->lost = entry.position.seq != last.seq;
+        reading->found = !log->lost && entry.position.token == last.token;
+        return reading->found ? SQLITE_OK : SQLITE_DONE;
+    }
+    if (entry.position.seq - 1 != last.seq) {
+        log->lost = true;
+        return SQLITE_DONE;
+    }
+    entry.has_old = sqlite3_column_type(row, 2) != SQLITE_NULL;
+    entry.has_new = sqlite3_column_type(row, 3) != SQLITE_NULL;
+    entry.old_id = sqlite3_column_int64(row, 2);
+    entry.new_id = sqlite3_column_int64(row, 3);
+    TRY(remember(log, &entry));
+    track_open_entries(log, &entry, sqlite3_column_int(row, 4) != 0);
+    return SQLITE_OK;
+}
+
+/* The entry at the position was rolled back: its rows are stale, and the one before becomes the position. */
+static Status step_back(Log *log) {
+    int64_t seq = log_position(log).seq;
+    size_t count = log->history_count;
+    for (; count && log->history[count - 1].position.seq == seq; count--)
+        TRY(mark_stale(log, log->history + count - 1));
+    while (log->open_count && log->open[log->open_count - 1].position.seq >= seq) log->open_count--;
+    log->lost = !count;
+    if (count) log->history_count = count;
+    return SQLITE_OK;
+}
+
+static bool write_is_running(sqlite3 *db) {
+    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));)
+        if (sqlite3_stmt_busy(statement) && !sqlite3_stmt_readonly(statement)) return true;
+    return false;
+}
+
+/* An open entry's row is read again before every answer, until no statement is left that could change it. */
+static void watch_open_entries(Log *log) {
+    for (size_t i = 0; i < log->open_count; i++) log->unnumbered_insert |= is_unnumbered(log->open + i);
+    if (!(log->open_count || log->open_overflowed) || write_is_running(log->site->host.db)) return;
+    log->open_count = 0;
+    log->open_overflowed = false;
+}
+
+Status log_read(Log *log) {
+    Site *site = log->site;
+    if (!log->read) {
+        log->reprepares = 0;
+        TRY(site_blame_damage(site, host_prepare(&site->host, &log->read,
+                                                 "SELECT seq, token, old_id, new_id, done FROM "
+                                                 "\"%w\".\"%w_pending\" WHERE seq >= ? ORDER BY seq",
+                                                 site->schema, site->name)));
+    }
+    for (size_t i = 0; i < log->open_count; i++) TRY(mark_stale(log, log->open + i));
+    /* Entries dropped from a full list cannot be watched, so the whole source is checked instead. */
+    if (log->open_overflowed && !write_is_running(site->host.db)) log->needs_audit = true;
+    for (Reading reading = {log, false}; !reading.found && !log->lost;) {
+        sqlite3_bind_int64(log->read, 1, log_position(log).seq);
+        TRY(site_blame_damage(site, host_each(&site->host, log->read, read_entry, &reading)));
+        if (!reading.found && !log->lost) TRY(step_back(log));
+    }
+    /* This connection's own DDL shows in no other way. */
+    int reprepares = sqlite3_stmt_status(log->read, SQLITE_STMTSTATUS_REPREPARE, 0);
+    log->schema_changed |= reprepares != log->reprepares;
+    log->reprepares = reprepares;
+    watch_open_entries(log);
+    return SQLITE_OK;
+}
+
+Status log_seek(Log *log, Position position) {
+    TRY(RESERVE(log->history, log->history_capacity, 1));
+    log->history[0] = (LogEntry){.position = position};
+    log->history_count = 1;
+    log->stale_count = log->open_count = 0;
+    log->lost = log->unnumbered_insert = log->open_overflowed = log->needs_audit = false;
+    return SQLITE_OK;
+}
+
+static Status seek_row(void *log, sqlite3_stmt *row) {
+    TRY(log_seek(log, (Position){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)}));
+    return SQLITE_DONE;
+}
+
+static Status seek_first_in_order(Log *log, const char *order) {
+    Site *site = log->site;
+    log->lost = true;
+    TRY(site_blame_damage(site, host_query(&site->host, seek_row, log,
+                                           "SELECT seq, token FROM \"%w\".\"%w_pending\" ORDER BY seq %s",
+                                           site->schema, site->name, order)));
+    if (!log->lost) TRY(log_read(log));
+    return log->lost ? host_fail(&site->host, SQLITE_CORRUPT_VTAB, "entries are missing from its log")
+                     : SQLITE_OK;
+}
+
+Status log_seek_end(Log *log) {
+    /* A running statement may have open entries anywhere in the log. */
+    if (log->lost || !log->history_count)
+        TRY(seek_first_in_order(log, write_is_running(log->site->host.db) ? "ASC" : "DESC"));
+    log->history[0] = (LogEntry){.position = log_position(log)};
+    log->history_count = 1;
+    log->stale_count = 0;
+    log->unnumbered_insert = log->needs_audit = false;
+    return SQLITE_OK;
+}
+
+Status log_append_sentinel(Log *log) {
+    Site *site = log->site;
+    TRY(host_execute(&site->host, "INSERT INTO \"%w\".\"%w_pending\" VALUES (NULL, random(), NULL, NULL, 1)",
+                     site->schema, site->name));
+    return seek_first_in_order(log, "DESC");
+}
+
+Status log_trim(Log *log) {
+    Site *site = log->site;
+    return host_execute(&site->host, "DELETE FROM \"%w\".\"%w_pending\" WHERE seq < %lld", site->schema,
+                        site->name, (long long)log_position(log).seq);
+}
+
+Status log_count_pending(Log *log, int64_t *pending) {
+    Site *site = log->site;
+    return host_integer(
+        &site->host, pending,
+        "SELECT count(*) FROM \"%w\".\"%w_pending\" WHERE done AND coalesce(old_id, new_id) IS NOT NULL",
+        site->schema, site->name);
+}
