@@ -16,6 +16,6 @@ typedef struct Guesses {
 bool znp_is_worthwhile(const Model *model, uint32_t k);
 
 /* The result depends only on the rows and k: not on threads, the kernel or the order of slots. */
-Status znp_guess(const Job *job, uint32_t k, bool propagate, Guesses *guesses);
+Status znp_guess(const Job *job, uint32_t k, bool with_propagation, Guesses *guesses);
 
 #endif

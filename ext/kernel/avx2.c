@@ -144,6 +144,22 @@ INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
                           ((const double *)rows[2])[at], ((const double *)rows[3])[at]);
 }
 
+enum { PRODUCT_BYTES = 32, PRODUCT_ROWS = 2 };
+typedef int32_t Products __attribute__((vector_size(32)));
+
+/* Two products of 7-bit codes cannot saturate 16 bits. */
+INLINE Products add_products(Products sum, const uint8_t *a, const uint8_t *b) {
+    return sum + (Products)_mm256_madd_epi16(_mm256_maddubs_epi16(load_integers(a), load_integers(b)),
+                                             _mm256_set1_epi16(1));
+}
+
+INLINE void total_products(const Products *sums, int32_t *totals) {
+    __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32((__m256i)sums[0], (__m256i)sums[1]),
+                                       _mm256_hadd_epi32((__m256i)sums[2], (__m256i)sums[3]));
+    _mm_storeu_si128((__m128i *)totals,
+                     _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
+}
+
 #include "kernel/loops.h"
 
 #undef ROUTINE

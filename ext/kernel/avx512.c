@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #include <math.h>
 
-#define ROUTINE static __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")))
+#define ROUTINE static __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vnni")))
 #define INLINE ROUTINE inline __attribute__((always_inline))
 
 static const char kernel_name[] = "avx512";
@@ -100,6 +100,25 @@ INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
         gathered = _mm512_mask_broadcastsd_pd(gathered, (__mmask8)(1U << lane),
                                               _mm_load_sd((const double *)rows[lane] + at));
     return gathered;
+}
+
+enum { PRODUCT_BYTES = 64, PRODUCT_ROWS = 4 };
+typedef int32_t Products __attribute__((vector_size(64)));
+
+INLINE Products add_products(Products sum, const uint8_t *a, const uint8_t *b) {
+    return (Products)_mm512_dpbusd_epi32((__m512i)sum, _mm512_loadu_si512(a), _mm512_loadu_si512(b));
+}
+
+INLINE void total_products(const Products *sums, int32_t *totals) {
+    __m512i pairs[2];
+    for (size_t i = 0; i < 2; i++)
+        pairs[i] = _mm512_add_epi32(_mm512_unpacklo_epi32((__m512i)sums[2 * i], (__m512i)sums[2 * i + 1]),
+                                    _mm512_unpackhi_epi32((__m512i)sums[2 * i], (__m512i)sums[2 * i + 1]));
+    __m512i fours = _mm512_add_epi32(_mm512_unpacklo_epi64(pairs[0], pairs[1]),
+                                     _mm512_unpackhi_epi64(pairs[0], pairs[1]));
+    __m256i halves = _mm256_add_epi32(_mm512_castsi512_si256(fours), _mm512_extracti64x4_epi64(fours, 1));
+    _mm_storeu_si128((__m128i *)totals,
+                     _mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
 }
 
 #include "kernel/loops.h"

@@ -7,12 +7,15 @@
 #include <stdint.h>
 
 enum {
-    LEAF_ROWS = 64,   /* CMM columns stored and recalled together */
-    FANOUT = 16,      /* boxes bounded together */
-    MAX_CODES = 64,   /* entries of an attribute's input vector: what one byte shuffle can look up */
-    MAX_NARROW = 24,  /* the most attributes for which 8-bit sums are fine enough */
-    ROW_BATCH = 8,    /* row lists are readable up to a multiple of this */
-    ABANDON_SPAN = 16 /* attributes between two checks of whether a leaf is already too far */
+    LEAF_ROWS = 64,    /* CMM columns stored and recalled together */
+    FANOUT = 16,       /* boxes bounded together */
+    MAX_CODES = 64,    /* entries of an attribute's input vector: what one byte shuffle can look up */
+    MAX_NARROW = 24,   /* the most attributes for which 8-bit sums are fine enough */
+    ROW_BATCH = 8,     /* row lists are readable up to a multiple of this */
+    ABANDON_SPAN = 16, /* attributes between two checks of whether a leaf is already too far */
+    BLOCK_POINTS = 16, /* points measured together: [dimension][BLOCK_POINTS] */
+    CODE_STRIDE = 64,  /* a point's 7-bit codes are padded to a multiple of this */
+    CODE_TILE = 4      /* such points are multiplied this many by this many */
 };
 
 /* A query along one attribute: a value at `x` lies min(|x - at| * gain, cap) away. */
@@ -41,6 +44,15 @@ typedef struct Measure {
     bool squared;
 } Measure;
 
+/* Points that are already scaled. Numeric dimensions come first; a category that differs costs its penalty.
+ */
+typedef struct Space {
+    uint32_t numeric, dimensions;
+    const float *penalties;
+    bool squared;
+    bool has_gaps; /* NaN, which then costs nothing */
+} Space;
+
 typedef struct Kernel {
     const char *name;
 
@@ -65,6 +77,14 @@ typedef struct Kernel {
     double (*sum_vector)(const Measure *measure, const float *vector, uint32_t length, double limit);
     /* products = {vector . query, vector . vector} */
     void (*multiply_vector)(const double *query, const float *vector, uint32_t length, double *products);
+    /* Sums of terms, from one point to each point of some blocks. */
+    void (*measure_blocks)(const Space *space, const float *point, const float *blocks, uint32_t count,
+                           float *sums);
+    /* Lowers each of so many blocks' worth of values to its ceiling, and adds them up. */
+    float (*lower_and_sum)(float *values, const float *ceilings, uint32_t blocks);
+    /* products[CODE_TILE * i + j] = left[i] . right[j] */
+    void (*multiply_codes)(const uint8_t *const *left, const uint8_t *const *right, uint32_t size,
+                           int32_t *products);
 } Kernel;
 
 /* The kernels that this CPU can run, fastest first, and then NULL. */

@@ -5,6 +5,7 @@
  *   ROUTINE, INLINE       how a function is declared for that instruction set
  *   Floats, Doubles       vectors of FLOAT_LANES and DOUBLE_LANES, with C's arithmetic operators
  *   Bytes, Words          LEAF_ROWS saturating sums, of 8 and of 16 bits
+ *   Products              sums of products of PRODUCT_BYTES codes; PRODUCT_ROWS x CODE_TILE fit in registers
  *   least, greatest       return their second argument where the first is NaN
  */
 
@@ -206,6 +207,83 @@ ROUTINE void multiply_vector(const double *query, const float *vector, uint32_t 
     }
 }
 
+/* Points */
+
+enum { BLOCK_VECTORS = BLOCK_POINTS / FLOAT_LANES };
+
+INLINE void add_dimension(Floats *sums, float at, const float *lanes, bool squared, bool has_gaps) {
+    for (size_t part = 0; part < BLOCK_VECTORS; part++) {
+        Floats term = load_floats(lanes + part * FLOAT_LANES) - at;
+        if (squared)
+            term *= term;
+        else
+            term = size_floats(term);
+        if (has_gaps) term = greatest_floats(term, spread_float(0));
+        sums[part] += term;
+    }
+}
+
+INLINE void measure_each_block(const Space *space, bool squared, bool has_gaps, const float *point,
+                               const float *blocks, uint32_t count, float *sums) {
+    const Space held = *space;
+    for (; count; count--, blocks += (size_t)held.dimensions * BLOCK_POINTS, sums += BLOCK_POINTS) {
+        /* Two chains of additions, so that neither waits long for its last. */
+        Floats even[BLOCK_VECTORS] = {0};
+        Floats odd[BLOCK_VECTORS] = {0};
+        size_t i = 0;
+        for (; i + 2 <= held.numeric; i += 2) {
+            add_dimension(even, point[i], blocks + i * BLOCK_POINTS, squared, has_gaps);
+            add_dimension(odd, point[i + 1], blocks + (i + 1) * BLOCK_POINTS, squared, has_gaps);
+        }
+        if (i < held.numeric) add_dimension(even, point[i], blocks + i * BLOCK_POINTS, squared, has_gaps);
+        for (size_t part = 0; part < BLOCK_VECTORS; part++) {
+            Floats sum = even[part] + odd[part];
+            for (i = held.numeric; i < held.dimensions; i++) {
+                Floats gap =
+                    size_floats(load_floats(blocks + i * BLOCK_POINTS + part * FLOAT_LANES) - point[i]);
+                sum +=
+                    least_floats(greatest_floats(gap, spread_float(0)), spread_float(1)) * held.penalties[i];
+            }
+            memcpy(sums + part * FLOAT_LANES, &sum, sizeof sum);
+        }
+    }
+}
+
+ROUTINE void measure_blocks(const Space *space, const float *point, const float *blocks, uint32_t count,
+                            float *sums) {
+    if (space->squared && !space->has_gaps)
+        measure_each_block(space, true, false, point, blocks, count, sums);
+    else
+        measure_each_block(space, space->squared, true, point, blocks, count, sums);
+}
+
+ROUTINE float lower_and_sum(float *values, const float *ceilings, uint32_t blocks) {
+    Floats sums[BLOCK_VECTORS] = {0};
+    for (size_t at = 0; at < (size_t)blocks * BLOCK_POINTS;) {
+        for (size_t part = 0; part < BLOCK_VECTORS; part++, at += FLOAT_LANES) {
+            Floats lower = least_floats(load_floats(values + at), load_floats(ceilings + at));
+            memcpy(values + at, &lower, sizeof lower);
+            sums[part] += lower;
+        }
+    }
+    float lanes[BLOCK_POINTS];
+    memcpy(lanes, sums, sizeof lanes);
+    for (size_t i = 0; i < 4; i++) lanes[i] = (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]);
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
+
+ROUTINE void multiply_codes(const uint8_t *const *left, const uint8_t *const *right, uint32_t size,
+                            int32_t *products) {
+    for (size_t first = 0; first < CODE_TILE; first += PRODUCT_ROWS) {
+        Products sums[PRODUCT_ROWS][CODE_TILE] = {0};
+        for (size_t at = 0; at < size; at += PRODUCT_BYTES)
+            for (size_t i = 0; i < PRODUCT_ROWS; i++)
+                for (size_t j = 0; j < CODE_TILE; j++)
+                    sums[i][j] = add_products(sums[i][j], left[first + i] + at, right[j] + at);
+        for (size_t i = 0; i < PRODUCT_ROWS; i++) total_products(sums[i], products + (first + i) * CODE_TILE);
+    }
+}
+
 static const Kernel loops = {
     .name = kernel_name,
     .recall = recall,
@@ -218,4 +296,7 @@ static const Kernel loops = {
     .sum_scalars = sum_scalars,
     .sum_vector = sum_vector,
     .multiply_vector = multiply_vector,
+    .measure_blocks = measure_blocks,
+    .lower_and_sum = lower_and_sum,
+    .multiply_codes = multiply_codes,
 };

@@ -118,6 +118,20 @@ INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
     return (Doubles){((const double *)rows[0])[at], ((const double *)rows[1])[at]};
 }
 
+enum { PRODUCT_BYTES = 16, PRODUCT_ROWS = 4 };
+typedef uint32x4_t Products;
+
+INLINE Products add_products(Products sum, const uint8_t *a, const uint8_t *b) {
+    uint8x16_t left = vld1q_u8(a);
+    uint8x16_t right = vld1q_u8(b);
+    return vpadalq_u16(sum, vmlal_high_u8(vmull_u8(vget_low_u8(left), vget_low_u8(right)), left, right));
+}
+
+INLINE void total_products(const Products *sums, int32_t *totals) {
+    vst1q_s32(totals,
+              vreinterpretq_s32_u32(vpaddq_u32(vpaddq_u32(sums[0], sums[1]), vpaddq_u32(sums[2], sums[3]))));
+}
+
 #include "kernel/loops.h"
 
 #undef ROUTINE

@@ -5,8 +5,9 @@ const Kernel *kernel_available(size_t position) {
     size_t count = 0;
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vnni") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
         usable[count++] = kernel_avx512();
     if (__builtin_cpu_supports("avx2")) usable[count++] = kernel_avx2();
 #elif defined(__aarch64__)

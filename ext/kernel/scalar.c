@@ -104,6 +104,18 @@ INLINE Doubles gather_doubles(const void *const *rows, uint32_t at) {
     return ((const double *)rows[0])[at];
 }
 
+enum { PRODUCT_BYTES = CODE_STRIDE, PRODUCT_ROWS = 1 };
+typedef int32_t Products;
+
+INLINE Products add_products(Products sum, const uint8_t *a, const uint8_t *b) {
+    for (int i = 0; i < PRODUCT_BYTES; i++) sum += a[i] * b[i];
+    return sum;
+}
+
+INLINE void total_products(const Products *sums, int32_t *totals) {
+    memcpy(totals, sums, CODE_TILE * sizeof *totals);
+}
+
 #include "kernel/loops.h"
 
 #undef ROUTINE

@@ -1,0 +1,203 @@
+#include "analysis/points.h"
+
+#include "cmm/cache.h"
+
+enum { SAMPLE_POINTS = 1024 };
+
+static void take_point_arrays(Arena *arena, void *owner) {
+    Points *points = owner;
+    uint32_t attributes = points->job->model->layout.attributes;
+    TAKE(arena, points->attributes, attributes);
+    TAKE(arena, points->origins, attributes);
+    TAKE(arena, points->factors, attributes);
+    TAKE(arena, points->lows, attributes);
+    TAKE(arena, points->highs, attributes);
+    TAKE(arena, points->penalties, attributes);
+}
+
+void points_free(Points *points) {
+    arena_free(&points->arena);
+    arena_free(&points->value_arena);
+    free(points->slots);
+    free(points->category_codes);
+}
+
+static size_t serial_of(double category) {
+    return (size_t)((uint64_t)category % CATEGORY_SERIALS);
+}
+
+static void place_row(const Points *points, const void *row, double *coordinates) {
+    const Layout *layout = &points->job->model->layout;
+    const Space *space = &points->space;
+    double shrink = row_shrink(layout, row);
+    if (space->numeric == layout->attributes)
+        row_values(layout, row, coordinates);
+    else
+        for (uint32_t i = 0; i < space->dimensions; i++)
+            coordinates[i] = row_value(layout, row, points->attributes[i]);
+    for (size_t i = 0; i < space->numeric; i++)
+        coordinates[i] = (coordinates[i] * shrink - points->origins[i]) * points->factors[i];
+    for (uint32_t i = space->numeric; i < space->dimensions; i++)
+        if (!isnan(coordinates[i])) coordinates[i] = points->category_codes[serial_of(coordinates[i])];
+}
+
+typedef struct Tour {
+    const Points *points;
+    PointVisitor *visit;
+    void *context;
+    uint32_t stride;
+    double *coordinates; /* for each worker */
+} Tour;
+
+static size_t padded_dimensions(const Points *points) {
+    return (size_t)points->space.dimensions + CACHE_LINE;
+}
+
+static Status tour_points(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
+    const Tour *tour = context;
+    const Points *points = tour->points;
+    const Job *job = points->job;
+    double *coordinates = tour->coordinates + worker * padded_dimensions(points);
+    for (uint32_t point = begin * tour->stride; point < (uint64_t)end * tour->stride && point < points->count;
+         point += tour->stride) {
+        const void *row = NULL;
+        if (point + 4 < points->count) __builtin_prefetch(cache_row(job->model, points->slots[point + 4]));
+        TRY(cache_read(job->model, job->source, points->slots[point], job->model->spare_row, &row));
+        place_row(points, row, coordinates);
+        TRY(tour->visit(tour->context, point, coordinates));
+    }
+    return STATUS_OK;
+}
+
+static Status tour_with_stride(const Points *points, Crew crew, uint32_t stride, PointVisitor *visit,
+                               void *context) {
+    Tour tour = {points, visit, context, stride,
+                 calloc(crew.threads * padded_dimensions(points), sizeof(double))};
+    if (!tour.coordinates) return STATUS_NO_MEMORY;
+    Status status = parallel_for(crew, divide_up(points->count, stride),
+                                 grain_for(8 * (uint64_t)points->space.dimensions), tour_points, &tour);
+    free(tour.coordinates);
+    return status;
+}
+
+Status points_each(const Points *points, Crew crew, PointVisitor *visit, void *context) {
+    return tour_with_stride(points, crew, 1, visit, context);
+}
+
+static void choose_dimensions(Points *points) {
+    const Model *model = points->job->model;
+    bool cosine = model->layout.metric == METRIC_COSINE;
+    Space *space = &points->space;
+    *space = (Space){.penalties = points->penalties, .squared = model->layout.metric != METRIC_L1};
+    double widest = 0;
+    for (int categorical = 0; categorical <= 1; categorical++) {
+        space->numeric = space->dimensions;
+        for (uint32_t i = 0; i < model->layout.attributes; i++) {
+            if (model->quantiser.categorical[i] != categorical || model->weights[i] == 0) continue;
+            double range = categorical || cosine ? 1 : model->extents[i].high - model->extents[i].low;
+            widest = GREATER(model->weights[i] * (range / model->scales[i]), widest);
+            points->attributes[space->dimensions++] = i;
+        }
+    }
+    points->unit = CLAMP(widest, 1e-150, 1e300);
+    for (uint32_t i = 0; i < space->dimensions; i++) {
+        uint32_t attribute = points->attributes[i];
+        double weight = model->weights[attribute] / points->unit;
+        points->origins[i] = cosine ? 0 : model->extents[attribute].low;
+        points->factors[i] = LESSER(weight / model->scales[attribute], 1e300);
+        points->penalties[i] = i < space->numeric ? 0 : (float)(space->squared ? weight * weight : weight);
+        points->lows[i] = INFINITY;
+        points->highs[i] = -INFINITY;
+    }
+}
+
+static Status number_categories(Points *points) {
+    const Job *job = points->job;
+    for (uint32_t point = 0; point < points->count && points->space.numeric < points->space.dimensions;
+         point++) {
+        const void *row = NULL;
+        TRY(cache_read(job->model, job->source, points->slots[point], job->model->spare_row, &row));
+        for (uint32_t i = points->space.numeric; i < points->space.dimensions; i++) {
+            double category = ((const double *)row)[points->attributes[i]];
+            if (isnan(category)) continue;
+            size_t known = points->category_capacity;
+            TRY(RESERVE(points->category_codes, points->category_capacity, serial_of(category) + 1));
+            memset(points->category_codes + known, 0, (points->category_capacity - known) * sizeof(uint32_t));
+            uint32_t *code = points->category_codes + serial_of(category);
+            if (!*code) *code = ++points->category_count;
+        }
+    }
+    return STATUS_OK;
+}
+
+typedef struct Survey {
+    Points *points;
+    double *sums, *counts;
+} Survey;
+
+static Status survey_point(void *context, uint32_t point, double *coordinates) {
+    (void)point;
+    const Survey *survey = context;
+    Points *points = survey->points;
+    for (uint32_t i = 0; i < points->space.dimensions; i++) {
+        if (isnan(coordinates[i])) continue;
+        survey->sums[i] += coordinates[i];
+        survey->counts[i]++;
+        points->lows[i] = LESSER((float)coordinates[i], points->lows[i]);
+        points->highs[i] = GREATER((float)coordinates[i], points->highs[i]);
+    }
+    return STATUS_OK;
+}
+
+/* Moves the origin to a sample's mean, where floats are finest. Unit vectors keep theirs. */
+static Status centre_points(Points *points) {
+    uint32_t dimensions = points->space.dimensions;
+    double *totals = calloc(2 * (size_t)dimensions + 1, sizeof *totals);
+    if (!totals) return STATUS_NO_MEMORY;
+    Survey survey = {points, totals, totals + dimensions};
+    Status status = tour_with_stride(points, points_solo(points), points->count / SAMPLE_POINTS + 1,
+                                     survey_point, &survey);
+    for (uint32_t i = 0; i < dimensions; i++) {
+        if (!survey.counts[i]) points->lows[i] = points->highs[i] = 0;
+        if (!survey.counts[i] || i >= points->space.numeric ||
+            points->job->model->layout.metric == METRIC_COSINE || !points->factors[i])
+            continue;
+        double mean = survey.sums[i] / survey.counts[i];
+        points->origins[i] += mean / points->factors[i];
+        points->lows[i] -= (float)mean;
+        points->highs[i] -= (float)mean;
+    }
+    free(totals);
+    return status;
+}
+
+Status points_prepare(Points *points, const Job *job) {
+    *points = (Points){.job = job, .count = job->model->row_count};
+    TRY(arena_create(&points->arena, take_point_arrays, points));
+    TRY(model_slots_by_id(job->model, &points->slots));
+    choose_dimensions(points);
+    TRY(number_categories(points));
+    return centre_points(points);
+}
+
+static void take_values(Arena *arena, void *owner) {
+    Points *points = owner;
+    points->values = arena_take(arena, points->count, points->space.dimensions * sizeof(float));
+}
+
+Status points_keep(void *context, uint32_t point, double *coordinates) {
+    const Points *points = context;
+    float *values = points_at(points, point);
+    for (size_t i = 0; i < points->space.dimensions; i++) values[i] = (float)coordinates[i];
+    return STATUS_OK;
+}
+
+Status points_load(Points *points) {
+    TRY(arena_create(&points->value_arena, take_values, points));
+    TRY(points_each(points, job_crew(points->job), points_keep, points));
+    int gaps = 0;
+    for (size_t i = 0; i < (size_t)points->count * points->space.dimensions; i++)
+        gaps |= isnan(points->values[i]);
+    points->space.has_gaps = gaps;
+    return STATUS_OK;
+}
