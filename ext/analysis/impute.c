@@ -123,7 +123,7 @@ static Status fill_gaps(Filling *filling, const uint32_t *slots, uint32_t count)
     uint32_t columns = filling->job->model->layout.column_count;
     size_t values = 0;
     for (uint32_t i = 0; i < count; i++) TRY(list_gaps(filling, slots[i], &values));
-    if (!imputation->count) return STATUS_OK;
+    if (!values) return STATUS_OK;
     imputation->values = calloc(values, sizeof(double));
     if (!imputation->values) return STATUS_NO_MEMORY;
 

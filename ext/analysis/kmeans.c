@@ -30,13 +30,14 @@ typedef struct Census {
 
 enum { TOO_MANY_DISTINCT = -1 };
 
-static double zero_vector_distance(const Points *points, const double *coordinates) {
+/* Under cosine, such a vector is at distance 1 from everything. */
+static bool is_zero_vector(const Points *points, const double *coordinates) {
     bool zero = points->job->model->layout.metric == METRIC_COSINE;
     for (uint32_t i = 0; zero && i < points->space.dimensions; i++) zero = coordinates[i] == 0;
     return zero;
 }
 
-static Status count_distinct(void *context, uint32_t point, double *coordinates) {
+static Status count_distinct(void *context, uint32_t point, const double *coordinates) {
     Census *census = context;
     const Points *points = census->points;
     uint32_t slot = points->slots[point];
@@ -51,7 +52,7 @@ static Status count_distinct(void *context, uint32_t point, double *coordinates)
     if (!census->hashes[place] && census->found++ == census->wanted) return TOO_MANY_DISTINCT;
     census->hashes[place] = hash;
     census->clustering->clusters[slot] = place;
-    census->clustering->distances[slot] = zero_vector_distance(points, coordinates);
+    census->clustering->distances[slot] = is_zero_vector(points, coordinates) ? 1 : 0;
     return STATUS_OK;
 }
 
@@ -63,7 +64,7 @@ typedef struct Finish {
     Clustering *clustering;
 } Finish;
 
-static Status add_to_mean(void *context, uint32_t point, double *coordinates) {
+static Status add_to_mean(void *context, uint32_t point, const double *coordinates) {
     const Lloyd *lloyd = context;
     const Space *space = &lloyd->points->space;
     double *sums = lloyd->sums + (size_t)lloyd->assigned[point] * space->dimensions;
@@ -84,10 +85,10 @@ static double true_distance(const Lloyd *lloyd, const double *coordinates, uint3
         squared += isnan(gap) ? 0 : gap * gap;
     }
     if (model->layout.metric != METRIC_COSINE) return sqrt(squared) * points->unit;
-    return zero_vector_distance(points, coordinates) || zero_vector_distance(points, place) ? 1 : squared / 2;
+    return is_zero_vector(points, coordinates) || is_zero_vector(points, place) ? 1 : squared / 2;
 }
 
-static Status settle_point(void *context, uint32_t point, double *coordinates) {
+static Status settle_point(void *context, uint32_t point, const double *coordinates) {
     const Finish *finish = context;
     const Lloyd *lloyd = finish->lloyd;
     uint32_t slot = lloyd->points->slots[point];

@@ -83,14 +83,9 @@ static void encode_point(const Pairs *pairs, uint32_t point, const double *coord
     pairs->squares[point] = squares;
 }
 
-static Status take_point(void *context, uint32_t point, double *coordinates) {
+static Status take_point(void *context, uint32_t point, const double *coordinates) {
     const Intake *intake = context;
     Pairs *pairs = intake->pairs;
-    const Points *points = &pairs->points;
-    /* A gap puts a row far from all others. */
-    for (uint32_t i = 0; i < points->space.dimensions; i++)
-        if (isnan(coordinates[i]))
-            coordinates[i] = i < points->space.numeric ? 1.5 * points->highs[i] - 0.5 * points->lows[i] : 0;
     if (pairs->code_size)
         encode_point(pairs, point, coordinates);
     else
@@ -104,6 +99,7 @@ static Status take_point(void *context, uint32_t point, double *coordinates) {
 Status pairs_prepare(Pairs *pairs, uint32_t k, uint32_t width, PointVisitor *visit, void *context) {
     const Points *points = &pairs->points;
     pairs->width = width;
+    pairs->points.fill_gaps = true;
     TRY(choose_codes(pairs, k));
     TRY(arena_create(&pairs->arena, take_pair_arrays, pairs));
     if (!pairs->code_size)

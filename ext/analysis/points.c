@@ -39,6 +39,9 @@ static void place_row(const Points *points, const void *row, double *coordinates
         coordinates[i] = (coordinates[i] * shrink - points->origins[i]) * points->factors[i];
     for (uint32_t i = space->numeric; i < space->dimensions; i++)
         if (!isnan(coordinates[i])) coordinates[i] = points->category_codes[serial_of(coordinates[i])];
+    for (uint32_t i = 0; points->fill_gaps && i < space->dimensions; i++)
+        if (isnan(coordinates[i]))
+            coordinates[i] = i < space->numeric ? 1.5 * points->highs[i] - 0.5 * points->lows[i] : 0;
 }
 
 typedef struct Tour {
@@ -135,7 +138,7 @@ typedef struct Survey {
     double *sums, *counts;
 } Survey;
 
-static Status survey_point(void *context, uint32_t point, double *coordinates) {
+static Status survey_point(void *context, uint32_t point, const double *coordinates) {
     (void)point;
     const Survey *survey = context;
     Points *points = survey->points;
@@ -158,9 +161,9 @@ static Status centre_points(Points *points) {
     Status status = tour_with_stride(points, points_solo(points), points->count / SAMPLE_POINTS + 1,
                                      survey_point, &survey);
     for (uint32_t i = 0; i < dimensions; i++) {
-        if (!survey.counts[i]) points->lows[i] = points->highs[i] = 0;
-        if (!survey.counts[i] || i >= points->space.numeric ||
-            points->job->model->layout.metric == METRIC_COSINE || !points->factors[i])
+        if (survey.counts[i] == 0) points->lows[i] = points->highs[i] = 0;
+        if (survey.counts[i] == 0 || i >= points->space.numeric ||
+            points->job->model->layout.metric == METRIC_COSINE || points->factors[i] == 0)
             continue;
         double mean = survey.sums[i] / survey.counts[i];
         points->origins[i] += mean / points->factors[i];
@@ -185,7 +188,7 @@ static void take_values(Arena *arena, void *owner) {
     points->values = arena_take(arena, points->count, points->space.dimensions * sizeof(float));
 }
 
-Status points_keep(void *context, uint32_t point, double *coordinates) {
+Status points_keep(void *context, uint32_t point, const double *coordinates) {
     const Points *points = context;
     float *values = points_at(points, point);
     for (size_t i = 0; i < points->space.dimensions; i++) values[i] = (float)coordinates[i];

@@ -19,7 +19,8 @@ typedef struct Points {
     double *origins, *factors;
     float *lows, *highs; /* over a sample */
     float *penalties;
-    double unit; /* the distance that 1 stands for; it keeps floats in range */
+    bool fill_gaps; /* with a value far from all others, in place of NaN */
+    double unit;    /* the distance that 1 stands for; it keeps floats in range */
 
     uint32_t *category_codes; /* by serial: numbered in order of first appearance, from 1 */
     size_t category_capacity;
@@ -34,7 +35,7 @@ Status points_prepare(Points *points, const Job *job);
 void points_free(Points *points);
 
 /* Visits every point in double precision, in pieces shared among the crew. */
-typedef Status PointVisitor(void *context, uint32_t point, double *coordinates);
+typedef Status PointVisitor(void *context, uint32_t point, const double *coordinates);
 Status points_each(const Points *points, Crew crew, PointVisitor *visit, void *context);
 
 static inline Crew points_solo(const Points *points) {
@@ -48,7 +49,7 @@ static inline Crew points_crew(const Points *points) {
 
 Status points_load(Points *points);
 /* Stores one point in `values`. */
-Status points_keep(void *points, uint32_t point, double *coordinates);
+Status points_keep(void *context, uint32_t point, const double *coordinates);
 
 static inline float *points_at(const Points *points, uint32_t point) {
     return points->values + (size_t)point * points->space.dimensions;

@@ -41,16 +41,16 @@ Status z_order_create(ZOrder *curve, const Points *points) {
     return STATUS_OK;
 }
 
-Status z_order_take(void *context, uint32_t point, double *coordinates) {
+Status z_order_take(void *context, uint32_t point, const double *coordinates) {
     const ZOrder *curve = context;
     const Space *space = &curve->points->space;
+    float *sums = memset(curve->sums + (size_t)point * curve->sum_count, 0, curve->sum_count * sizeof *sums);
+    for (uint32_t i = 0; i < space->numeric; i++)
+        sums[curve->sum_groups[i]] += curve->sum_signs[i] * (float)coordinates[i];
     /* A category becomes a random place within its weight. */
     for (uint32_t i = space->numeric; i < space->dimensions; i++)
-        coordinates[i] = random_fraction(&(uint64_t){(uint64_t)coordinates[i]}) *
-                         (space->squared ? sqrtf(space->penalties[i]) : space->penalties[i]);
-    float *sums = memset(curve->sums + (size_t)point * curve->sum_count, 0, curve->sum_count * sizeof *sums);
-    for (uint32_t i = 0; i < space->dimensions; i++)
-        sums[curve->sum_groups[i]] += curve->sum_signs[i] * (float)coordinates[i];
+        sums[curve->sum_groups[i]] += (float)random_fraction(&(uint64_t){(uint64_t)coordinates[i]}) *
+                                      (space->squared ? sqrtf(space->penalties[i]) : space->penalties[i]);
     return STATUS_OK;
 }
 

@@ -16,18 +16,18 @@ double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
     double sum = 0;
     double squares = 0;
     double present = 0;
-    double changes = 0;
+    bool varies = false;
     float previous = 0;
     for (uint32_t i = 0; i < count; i += stride) {
         float coordinate = axis->coordinates[word_index(rows[i])];
         if (coordinate == INFINITY) continue;
-        changes += present && coordinate != previous;
+        varies |= present > 0 && coordinate != previous;
         previous = coordinate;
         sum += coordinate;
         squares += (double)coordinate * coordinate;
         present++;
     }
-    if (!changes) return 0;
+    if (!varies) return 0;
     double variance = axis->categorical ? 0.25 : (squares - sum * sum / present) / present;
     return sqrt(GREATER(variance, 0) * present * stride / count) * axis->gain;
 }

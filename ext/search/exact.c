@@ -83,7 +83,7 @@ static void order_attributes(Searcher *searcher) {
         uint32_t total = 0;
         for (uint32_t code = 0; code < codes; code++)
             total += searcher->entries[(size_t)i * MAX_CODES + code];
-        searcher->ranking[i] = pack_word(UINT8_MAX - total / codes, i);
+        searcher->ranking[i] = pack_word(UINT8_MAX - total / GREATER(codes, 1), i);
     }
     sort_by_key(searcher->ranking, searcher->ranking + attributes, attributes);
     for (uint32_t i = 0; i < attributes; i++) searcher->attribute_order[i] = word_index(searcher->ranking[i]);

@@ -35,7 +35,7 @@ static Status store_model(Index *index) {
 /* After a failure, the model may not match the log's position. */
 static Status conclude(Index *index, Status status) {
     index->inspected = false;
-    index->data_version++;
+
     if (status) index_drop_model(index);
     return status;
 }

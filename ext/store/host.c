@@ -6,7 +6,7 @@
 #define FORMAT(text, format)                                                                                 \
     va_list arguments;                                                                                       \
     va_start(arguments, format);                                                                             \
-    char *text = sqlite3_vmprintf(format, arguments);                                                        \
+    char *(text) = sqlite3_vmprintf(format, arguments);                                                      \
     va_end(arguments)
 
 Status host_fail(Host *host, Status code, const char *format, ...) {

@@ -181,10 +181,7 @@ static Status load_cache_if_needed(Index *index, Demand demand) {
     Status status = cache_load(index->model, &index->source.rows, index_budget(index), &agrees);
     index->model_stamp = index->stamp;
     index->log.needs_audit = false;
-    if (status || !agrees) {
-        index->data_version++;
-        index_drop_model(index);
-    }
+    if (status || !agrees) index_drop_model(index);
     /* A build meets a bad value again, unless a new shape makes it good. */
     if (status != SQLITE_ERROR) return status;
     sqlite3_free(host_take_error(&index->site.host));
@@ -201,7 +198,7 @@ static bool disorder_outweighs_build(Index *index, Demand demand) {
 Status index_sync(Index *index, Demand demand) {
     Log *log = &index->log;
     if (index->model) TRY(log_read(log));
-    if (!index->model || log->lost || log->stale_count || log->unnumbered_insert) index->data_version++;
+
     if (!index->model || !index->inspected || log->schema_changed) TRY(index_inspect(index));
     if (!index->model || log->lost) TRY(index_load_model(index));
     if (index->model) TRY(index_replay(index));
@@ -216,7 +213,7 @@ Status index_sync(Index *index, Demand demand) {
 
 Loan index_lend(Index *index) {
     index->loans++;
-    return (Loan){index, model_hold(index->model), index->data_version};
+    return (Loan){index, model_hold(index->model), log_position(&index->log), index->stamp};
 }
 
 void loan_return(Loan *loan) {
@@ -230,7 +227,9 @@ Status loan_check(Loan *loan) {
     if (cache_is_whole(loan->model)) return SQLITE_OK;
     Index *index = loan->index;
     TRY(index_sync(index, DEMAND_FEW_ROWS));
-    if (index->data_version == loan->data_version) return SQLITE_OK;
+    Position now = log_position(&index->log);
+    if (now.seq == loan->position.seq && now.token == loan->position.token && index->stamp == loan->stamp)
+        return SQLITE_OK;
     return host_fail(
         &index->site.host, SQLITE_ABORT,
         "aura_knn: table \"%w\" changed while a query on it was being read, and its old values do not fit in "

@@ -28,8 +28,8 @@ typedef struct Index {
     uint64_t model_stamp;   /* the schema under which the model is known to be right */
     uint64_t disorder_paid; /* by searches since the model was built, in leaves */
     uint64_t generation; /* tells this model from any other; with its `changes`, this state from any other */
-    uint64_t data_version; /* changes only when the source may have */
-    uint32_t loans;        /* models that cursors hold */
+
+    uint32_t loans; /* models that cursors hold */
 } Index;
 
 /* Reads nothing, so that a damaged index can still be opened and dropped. */
@@ -50,7 +50,8 @@ Status index_sync(Index *index, Demand demand);
 typedef struct Loan {
     Index *index;
     Model *model;
-    uint64_t data_version;
+    Position position;
+    uint64_t stamp;
 } Loan;
 
 Loan index_lend(Index *index);

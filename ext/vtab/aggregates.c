@@ -50,7 +50,7 @@ static Status read_say(Host *host, const char *function, int count, sqlite3_valu
 /* Labels compare as categories do. */
 static Status add_vote(Poll *poll, Host *host, int count, sqlite3_value **arguments) {
     Cell cell;
-    Say say;
+    Say say = {0};
     double category = 0;
     TRY(argument_number(arguments[0], &cell));
     if (cell.type == SQLITE_NULL) return SQLITE_OK;
@@ -86,10 +86,10 @@ static bool beats(const Label *label, const Label *other) {
 static void vote_final(sqlite3_context *context) {
     Poll *poll = sqlite3_aggregate_context(context, 0);
     if (!poll) return;
-    const Label *winner = poll->count ? poll->labels : NULL;
+    size_t winner = 0;
     for (size_t i = 1; i < poll->count; i++)
-        if (beats(poll->labels + i, winner)) winner = poll->labels + i;
-    if (winner && winner->value) sqlite3_result_value(context, winner->value);
+        if (beats(poll->labels + i, poll->labels + winner)) winner = i;
+    if (poll->count && poll->labels[winner].value) sqlite3_result_value(context, poll->labels[winner].value);
     for (size_t i = 0; i < poll->count; i++) sqlite3_value_free(poll->labels[i].value);
     free(poll->labels);
     dictionary_clear(&poll->dictionary);
@@ -108,7 +108,7 @@ static Status add_to_mean(Mean *mean, Host *host, int count, sqlite3_value **arg
                       cell.type == SQLITE_BLOB ? "(a BLOB)" : (const char *)sqlite3_value_text(arguments[0]),
                       cell_is_number(&cell) ? " within 1e150" : "");
     if (status || isnan(value)) return status;
-    Say say;
+    Say say = {0};
     TRY(read_say(host, "aura_mean", count, arguments, &say));
     add_say(&mean->weights, say, 1);
     add_say(&mean->sums, say, value);

@@ -208,7 +208,8 @@ static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
 /* The same for a row under any plan, since SQLite uses it to merge the branches of an OR. */
 static int report_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     const ReportCursor *cursor = (const ReportCursor *)base;
-    *rowid = (sqlite3_int64)(hash_word((uint64_t)cursor->group->id) + cursor->member);
+    uint64_t number = hash_word((uint64_t)cursor->group->id) + cursor->member;
+    *rowid = (sqlite3_int64)number;
     return SQLITE_OK;
 }
 
