@@ -1,0 +1,26 @@
+# The fault and memory tests load a second link of the extension, whose calls to libc they can count and fail.
+
+WATCHED_LIBRARY := $(BUILD)/watched/auraknn.$(SUFFIX)
+WATCHED_CALLS := malloc calloc realloc posix_memalign free pthread_create
+
+$(WATCHED_LIBRARY): tests/store/watched/allocator.c tests/store/watch.h $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(SHARED) $(EXT_FLAGS) -Itests $(LDFLAGS) $(WATCHED_CALLS:%=-Wl,--wrap=%) -o $@ $< $(OBJECTS) -lm
+
+test-suites: $(if $(filter tests/store/%,$(TESTS)),$(WATCHED_LIBRARY))
+test-suites: export AURAKNN_WATCHED_LIBRARY := $(abspath $(WATCHED_LIBRARY))
+
+.PHONY: test-histories test-faults test-threads
+
+# `make test` runs a sample of each of these two.
+test-histories:
+	HISTORIES=$(or $(HISTORIES),100000) $(MAKE) test-suites TESTS=tests/store/test_histories.c
+
+test-faults:
+	FAULT_STRIDE=1 $(MAKE) test-suites TESTS=tests/store/test_faults.c
+
+# SQLite is not instrumented, so the sanitizer cannot see how it guards the memory that WAL readers share.
+test-threads:
+	TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' $(MAKE) test-suites \
+	  TESTS=tests/store/test_threads.c BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/auraknn.$(SUFFIX) \
+	  CFLAGS='-O1 -g -fsanitize=thread'
