@@ -1,0 +1,220 @@
+// Outlier scores against their definitions, worked out by brute force.
+#include "analysis/setups.h"
+
+typedef enum { KTH, MEAN, LOF, KINDS } Kind;
+static const char *const KIND_NAMES[KINDS] = {"kth", "mean", "lof"};
+
+// LOF adds 1e-10 to each mean distance, as scikit-learn does; scores need not agree in that digit.
+static const double TOLERANCES[KINDS] = {1e-11, 1e-11, 1e-7};
+
+typedef struct {
+    Hits nearest;      // the k nearest, their distances scaled up for the point's gaps
+    double k_distance; // for LOF: no less than the distance to the nearest row that differs
+    bool scored;
+} Neighbourhood;
+
+typedef struct {
+    Oracle *oracle;
+    int k;
+    Neighbourhood *of_row;
+} Reference;
+
+static Neighbourhood neighbourhood(const Oracle *oracle, const double *point, Hits ranking, int k) {
+    bool squared = oracle->model.metric == METRIC_L2;
+    double all_weight = 0, present_weight = 0;
+    int gaps = 0;
+    for (int i = 0; i < oracle->width; i++) {
+        double weight = pow(oracle->attributes[i].weight, squared ? 2 : 1);
+        all_weight += weight;
+        present_weight += isnan(point[i]) ? 0 : weight;
+        gaps += isnan(point[i]);
+    }
+    Neighbourhood result = {{k < ranking.count ? k : ranking.count, ranking.at}, 0, false};
+    result.scored = ranking.count > 0 && 2 * gaps <= oracle->width;
+    for (int rank = 0; rank < ranking.count && (rank < k || result.k_distance == 0); rank++) {
+        ranking.at[rank].dist *= pow(all_weight / present_weight, squared ? 0.5 : 1);
+        result.k_distance = ranking.at[rank].dist;
+    }
+    return result;
+}
+
+static Reference reference_of(Oracle *oracle, int k) {
+    Reference reference = {oracle, k, scratch_alloc((size_t)oracle->rows, sizeof(Neighbourhood))};
+    for (int row = 0; row < oracle->rows; row++)
+        reference.of_row[row] =
+            neighbourhood(oracle, oracle_row(oracle, row), oracle_rank_from(oracle, oracle->ids[row]), k);
+    return reference;
+}
+
+static Neighbourhood around(Reference reference, sqlite3_int64 id) {
+    return reference.of_row[oracle_find(reference.oracle, id)];
+}
+
+static double density(Reference reference, Hits nearest) {
+    double reach = 0;
+    for (int i = 0; i < nearest.count; i++)
+        reach += fmax(nearest.at[i].dist, around(reference, nearest.at[i].id).k_distance);
+    return 1 / (reach / nearest.count + 1e-10);
+}
+
+static double score_of(Reference reference, Neighbourhood point, Kind kind) {
+    Hits nearest = point.nearest;
+    if (!point.scored) return NAN;
+    if (kind == KTH) return nearest.at[nearest.count - 1].dist;
+    double sum = 0;
+    for (int i = 0; i < nearest.count; i++)
+        sum += kind == MEAN ? nearest.at[i].dist
+                            : density(reference, around(reference, nearest.at[i].id).nearest);
+    return sum / nearest.count / (kind == LOF ? density(reference, nearest) : 1);
+}
+
+static void expect_score(Reference reference, Neighbourhood point, Kind kind, double score, double dist,
+                         const char *context) {
+    double due = score_of(reference, point, kind), due_dist = score_of(reference, point, KTH);
+    REQUIRE(is_close(score, due, TOLERANCES[kind]), "score %.17g, not %.17g: %s", score, due, context);
+    REQUIRE(!point.scored || is_close(dist, due_dist, TOLERANCES[KTH]), "dist %.17g, not %.17g: %s", dist,
+            due_dist, context);
+}
+
+static const char *scores_from(Reference reference, Kind kind) {
+    return text_of("FROM nn WHERE outlier = %Q AND k = %d", KIND_NAMES[kind], reference.k);
+}
+
+static bool comes_before(Hit a, Hit b) {
+    return is_close(a.dist, b.dist, 0) ? a.id < b.id : a.dist > b.dist || isnan(b.dist);
+}
+
+static void expect_every_row(Reference reference, Kind kind) {
+    const char *from = scores_from(reference, kind);
+    Hits scores = fetch_hits(reference.oracle->db, "SELECT id, score %s", from);
+    Hits distances = fetch_hits(reference.oracle->db, "SELECT id, dist %s", from);
+    ck_assert_int_eq(scores.count, reference.oracle->rows);
+    for (int i = 0; i < scores.count; i++) {
+        Hit hit = scores.at[i];
+        const char *context = text_of("row %lld %s", hit.id, from);
+        expect_score(reference, around(reference, hit.id), kind, hit.dist, distances.at[i].dist, context);
+        REQUIRE(i == 0 || comes_before(scores.at[i - 1], hit), "out of order: %s", context);
+    }
+}
+
+static void expect_one(Reference reference, Neighbourhood point, Kind kind, const char *condition,
+                       const char *id) {
+    sqlite3 *db = reference.oracle->db;
+    const char *from = text_of("%s AND %s", scores_from(reference, kind), condition);
+    EXPECT_ROWS(db, id, "SELECT id %s", from);
+    expect_score(reference, point, kind, fetch_double(db, "SELECT score %s", from),
+                 fetch_double(db, "SELECT dist %s", from), from);
+}
+
+static void expect_new_record(Reference reference, Kind kind, const char *values) {
+    const double *point = oracle_point(reference.oracle, values);
+    expect_one(reference,
+               neighbourhood(reference.oracle, point, oracle_rank(reference.oracle, point), reference.k),
+               kind, text_of("query = aura_vector(%s)", values), "NULL");
+}
+
+// Single rows go first, so that they cannot lean on anything that scoring the whole table leaves behind.
+static void expect_stored_rows(Reference reference, Kind kind) {
+    for (int row = 0; row < reference.oracle->rows; row += 9) {
+        const char *id = text_of("%lld", reference.oracle->ids[row]);
+        expect_one(reference, reference.of_row[row], kind, text_of("query_id = %s", id), id);
+    }
+    expect_every_row(reference, kind);
+}
+
+TEST_EACH(scores_equal_brute_force, SETUP_COUNT) {
+    Oracle *oracle = open_setup(SETUPS[_i], 300);
+    Random random = {1};
+    for (int k = 1; k <= 21; k += 10) {
+        Reference reference = reference_of(oracle, k);
+        for (Kind kind = KTH; kind < KINDS; kind++) {
+            for (int round = 0; round < 5; round++)
+                expect_new_record(reference, kind, random_values(&random, oracle->model.shapes));
+            expect_stored_rows(reference, kind);
+        }
+    }
+}
+
+TEST_EACH(scores_follow_writes, KINDS) {
+    static const char *const writes[] = {
+        "INSERT INTO t VALUES (9, -50, 0.5)", "UPDATE t SET c0 = NULL WHERE rowid % 10 = 1",
+        "BEGIN; DELETE FROM t WHERE rowid % 3 = 0", "ROLLBACK", "INSERT INTO t SELECT * FROM t"};
+    Oracle *oracle = open_shapes("ugu", 120);
+    expect_stored_rows(reference_of(oracle, 4), (Kind)_i);
+    for (int i = 0; i < COUNT(writes); i++) {
+        run(oracle->db, "%s", writes[i]);
+        expect_stored_rows(reference_of(oracle_load(oracle->db, oracle->model), 4), (Kind)_i);
+    }
+}
+
+TEST(rows_with_over_half_their_columns_missing_score_null) {
+    Oracle *oracle = open_shapes("UUUU", 400);
+    run(oracle->db, "INSERT INTO t VALUES (NULL, NULL, NULL, NULL), (NULL, NULL, NULL, 0.5)");
+    Reference reference = reference_of(oracle_load(oracle->db, oracle->model), 5);
+    for (Kind kind = KTH; kind < KINDS; kind++) {
+        expect_new_record(reference, kind, "NULL, 0.5, NULL, NULL");
+        if (kind != LOF) expect_stored_rows(reference, kind);
+    }
+    expect_same_result(oracle->db,
+                       "SELECT id, score IS NULL FROM nn WHERE outlier = 'lof' AND k = 5 ORDER BY id",
+                       "SELECT rowid, (c0 IS NULL) + (c1 IS NULL) + (c2 IS NULL) + (c3 IS NULL) > 2 FROM t");
+}
+
+TEST_EACH(k_is_capped_at_the_other_rows, 4) {
+    Reference reference = reference_of(open_shapes("ug", 1 + _i * _i), 1000);
+    for (Kind kind = KTH; kind < KINDS; kind++) expect_stored_rows(reference, kind);
+    expect_new_record(reference, KTH, "0.5, -50");
+    expect_new_record(reference, MEAN, "0.5, -50");
+    expect_same_result(reference.oracle->db,
+                       "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = 9223372036854775807",
+                       "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = 1000");
+}
+
+TEST_EACH(an_empty_table_scores_a_new_record_null, KINDS) {
+    sqlite3 *db = open_shapes("uu", 0)->db;
+    EXPECT_ROWS(db, "", "SELECT id FROM nn WHERE outlier = %Q", KIND_NAMES[_i]);
+    EXPECT_ROWS(db, "NULL|NULL", "SELECT id, score FROM nn WHERE outlier = %Q AND query = '[1, 2]'",
+                KIND_NAMES[_i]);
+}
+
+TEST(a_heap_of_duplicates_has_sane_lof) {
+    Oracle *oracle = open_shapes("uu", 70);
+    sqlite3 *db = oracle->db;
+    for (int copy = 0; copy < 30; copy++) run(db, "INSERT INTO t VALUES (0.5, 0.5)");
+    Reference reference = reference_of(oracle_load(db, oracle->model), 10);
+    expect_stored_rows(reference, LOF);
+    expect_new_record(reference, LOF, "0.5, 0.5");
+    expect_new_record(reference, LOF, "0.5, 0.51");
+    EXPECT_ROWS(db, "100",
+                "SELECT count(*) FROM nn WHERE outlier = 'lof' AND k = 10 AND score BETWEEN 0.5 AND 10");
+
+    run(db, "UPDATE t SET c0 = 0.5, c1 = 0.5");
+    EXPECT_ROWS(db, "1.0", "SELECT DISTINCT score FROM nn WHERE outlier = 'lof' AND k = 10");
+}
+
+// The first six setups have scalar columns alone.
+TEST_EACH(detail_is_each_columns_mean_term, 6) {
+    Reference reference = reference_of(open_setup(SETUPS[_i], 100), 6);
+    const Oracle *oracle = reference.oracle;
+    sqlite3_stmt *terms =
+        prepare(oracle->db,
+                "SELECT nn.id, substr(part.key, 2), part.value FROM nn, json_each(nn.detail) part "
+                "WHERE outlier = %Q AND k = 6",
+                KIND_NAMES[_i % KINDS]);
+    int count = 0;
+    while (next_row(terms)) {
+        int row = oracle_find(oracle, sqlite3_column_int64(terms, 0)), column = sqlite3_column_int(terms, 1);
+        double own = oracle_row(oracle, row)[column], found = sqlite3_column_double(terms, 2), sum = 0;
+        for (int i = 0; i < 6; i++) {
+            const double *other =
+                oracle_row(oracle, oracle_find(oracle, reference.of_row[row].nearest.at[i].id));
+            sum += oracle_term(oracle, column, other[column], own);
+        }
+        REQUIRE(is_close(found, sum / 6, 1e-12), "c%d of row %lld: %g, not %g", column, oracle->ids[row],
+                found, sum / 6);
+        count += !isnan(own);
+    }
+    sqlite3_finalize(terms);
+    for (int cell = 0; cell < oracle->rows * oracle->width; cell++) count -= !isnan(oracle->points[cell]);
+    ck_assert_int_eq(count, 0);
+}
