@@ -10,6 +10,8 @@ ifeq ($(PLATFORM),Darwin)
 else ifneq ($(filter Windows MINGW% MSYS%,$(PLATFORM)),)
   SUFFIX := dll
   SHARED := -shared -static
+  # Its isnan and isfinite macros convert to float in branches that are never taken.
+  QUIET := -Wno-float-conversion
 else
   SUFFIX := so
   SHARED := -shared
@@ -19,7 +21,7 @@ LIBRARY ?= auraknn.$(SUFFIX)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Fused multiply-adds would round differently from one CPU to the next.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
-EXT_FLAGS = $(LANGUAGE) $(WARNINGS) -Iext -I$(BUILD) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+EXT_FLAGS = $(LANGUAGE) $(WARNINGS) $(QUIET) -Iext -I$(BUILD) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
 
 SOURCES := $(sort ext/auraknn.c $(filter-out ext/bindings/%,$(wildcard ext/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -49,7 +49,7 @@ static Status choose_codes(Pairs *pairs, uint32_t k) {
     const Space *space = &points->space;
     if (space->dimensions < FEWEST_CODED_DIMENSIONS || space->numeric < space->dimensions || !space->squared)
         return STATUS_OK;
-    float widest = 1e-30F;
+    double widest = 1e-30;
     for (uint32_t i = 0; i < space->dimensions; i++)
         widest = GREATER(points->highs[i] - points->lows[i], widest);
     pairs->codes_a_unit = GREATEST_CODE / widest;
@@ -71,12 +71,12 @@ typedef struct Intake {
 static void encode_point(const Pairs *pairs, uint32_t point, const double *coordinates) {
     const Points *points = &pairs->points;
     uint8_t *restrict codes = memset(pairs->codes + (size_t)point * pairs->code_size, 0, pairs->code_size);
-    const float *lows = points->lows;
-    float codes_a_unit = pairs->codes_a_unit;
+    const double *lows = points->lows;
+    double codes_a_unit = pairs->codes_a_unit;
     int32_t squares = 0;
     for (size_t i = 0, count = points->space.dimensions; i < count; i++) {
-        int32_t code = (int32_t)(((float)coordinates[i] - lows[i]) * codes_a_unit + 0.5F);
-        code = CLAMP(code, 0, GREATEST_CODE);
+        double level = (coordinates[i] - lows[i]) * codes_a_unit + 0.5;
+        int32_t code = (int32_t)CLAMP(level, 0, GREATEST_CODE);
         codes[i] = (uint8_t)code;
         squares += code * code;
     }

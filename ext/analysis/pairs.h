@@ -26,7 +26,7 @@ typedef struct Pairs {
 
     /* Wide points may be held as 7-bit codes; others are floats. */
     uint32_t code_size;
-    float codes_a_unit;
+    double codes_a_unit;
     uint8_t *codes;
     int32_t *squares;
 

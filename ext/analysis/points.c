@@ -1,8 +1,12 @@
 #include "analysis/points.h"
 
+#include "base/sort.h"
 #include "cmm/cache.h"
 
-enum { SAMPLE_POINTS = 1024 };
+enum { SAMPLE_POINTS = 1024, MEDIAN_POINTS = 33 };
+
+/* The widest dimension's extent: large, so that far finer ones still have squares that a float can hold. */
+static const double widest_extent = 1e12;
 
 static void take_point_arrays(Arena *arena, void *owner) {
     Points *points = owner;
@@ -22,10 +26,6 @@ void points_free(Points *points) {
     free(points->category_codes);
 }
 
-static size_t serial_of(double category) {
-    return (size_t)((uint64_t)category % CATEGORY_SERIALS);
-}
-
 static void place_row(const Points *points, const void *row, double *coordinates) {
     const Layout *layout = &points->job->model->layout;
     const Space *space = &points->space;
@@ -38,7 +38,7 @@ static void place_row(const Points *points, const void *row, double *coordinates
     for (size_t i = 0; i < space->numeric; i++)
         coordinates[i] = (coordinates[i] * shrink - points->origins[i]) * points->factors[i];
     for (uint32_t i = space->numeric; i < space->dimensions; i++)
-        if (!isnan(coordinates[i])) coordinates[i] = points->category_codes[serial_of(coordinates[i])];
+        if (!isnan(coordinates[i])) coordinates[i] = points->category_codes[category_serial(coordinates[i])];
     for (uint32_t i = 0; points->fill_gaps && i < space->dimensions; i++)
         if (isnan(coordinates[i]))
             coordinates[i] = i < space->numeric ? 1.5 * points->highs[i] - 0.5 * points->lows[i] : 0;
@@ -97,17 +97,16 @@ static void choose_dimensions(Points *points) {
         space->numeric = space->dimensions;
         for (uint32_t i = 0; i < model->layout.attributes; i++) {
             if (model->quantiser.categorical[i] != categorical || model->weights[i] == 0) continue;
-            double range = categorical || cosine ? 1 : model->extents[i].high - model->extents[i].low;
+            double range = categorical ? 1 : model->extents[i].high - model->extents[i].low;
             widest = GREATER(model->weights[i] * (range / model->scales[i]), widest);
             points->attributes[space->dimensions++] = i;
         }
     }
-    points->unit = CLAMP(widest, 1e-150, 1e300);
+    points->unit = cosine ? 1 : CLAMP(widest, 1e-150, 1e300) / widest_extent;
     for (uint32_t i = 0; i < space->dimensions; i++) {
-        uint32_t attribute = points->attributes[i];
-        double weight = model->weights[attribute] / points->unit;
-        points->origins[i] = cosine ? 0 : model->extents[attribute].low;
-        points->factors[i] = LESSER(weight / model->scales[attribute], 1e300);
+        double weight = model->weights[points->attributes[i]] / points->unit;
+        points->origins[i] = 0;
+        points->factors[i] = 1;
         points->penalties[i] = i < space->numeric ? 0 : (float)(space->squared ? weight * weight : weight);
         points->lows[i] = INFINITY;
         points->highs[i] = -INFINITY;
@@ -124,9 +123,9 @@ static Status number_categories(Points *points) {
             double category = ((const double *)row)[points->attributes[i]];
             if (isnan(category)) continue;
             size_t known = points->category_capacity;
-            TRY(RESERVE(points->category_codes, points->category_capacity, serial_of(category) + 1));
+            TRY(RESERVE(points->category_codes, points->category_capacity, category_serial(category) + 1));
             memset(points->category_codes + known, 0, (points->category_capacity - known) * sizeof(uint32_t));
-            uint32_t *code = points->category_codes + serial_of(category);
+            uint32_t *code = points->category_codes + category_serial(category);
             if (!*code) *code = ++points->category_count;
         }
     }
@@ -135,42 +134,48 @@ static Status number_categories(Points *points) {
 
 typedef struct Survey {
     Points *points;
-    double *sums, *counts;
+    uint32_t visited;
+    struct Few {
+        uint32_t count;
+        double sorted[MEDIAN_POINTS];
+    } * few; /* by dimension */
 } Survey;
 
 static Status survey_point(void *context, uint32_t point, const double *coordinates) {
     (void)point;
-    const Survey *survey = context;
+    Survey *survey = context;
     Points *points = survey->points;
+    uint32_t due = survey->visited++ / (LESSER(points->count, SAMPLE_POINTS) / MEDIAN_POINTS + 1);
     for (uint32_t i = 0; i < points->space.dimensions; i++) {
+        struct Few *few = survey->few + i;
         if (isnan(coordinates[i])) continue;
-        survey->sums[i] += coordinates[i];
-        survey->counts[i]++;
-        points->lows[i] = LESSER((float)coordinates[i], points->lows[i]);
-        points->highs[i] = GREATER((float)coordinates[i], points->highs[i]);
+        points->lows[i] = LESSER(coordinates[i], points->lows[i]);
+        points->highs[i] = GREATER(coordinates[i], points->highs[i]);
+        if (few->count <= due && few->count < MEDIAN_POINTS)
+            insert_number(few->sorted, few->count++, coordinates[i]);
     }
     return STATUS_OK;
 }
 
-/* Moves the origin to a sample's mean, where floats are finest. Unit vectors keep theirs. */
+/* Moves the origin to a sample's median, since floats are finest near it. Unit vectors keep theirs. */
 static Status centre_points(Points *points) {
-    uint32_t dimensions = points->space.dimensions;
-    double *totals = calloc(2 * (size_t)dimensions + 1, sizeof *totals);
-    if (!totals) return STATUS_NO_MEMORY;
-    Survey survey = {points, totals, totals + dimensions};
+    Survey survey = {points, 0, calloc((size_t)points->space.dimensions + 1, sizeof *survey.few)};
+    if (!survey.few) return STATUS_NO_MEMORY;
     Status status = tour_with_stride(points, points_solo(points), points->count / SAMPLE_POINTS + 1,
                                      survey_point, &survey);
-    for (uint32_t i = 0; i < dimensions; i++) {
-        if (survey.counts[i] == 0) points->lows[i] = points->highs[i] = 0;
-        if (survey.counts[i] == 0 || i >= points->space.numeric ||
-            points->job->model->layout.metric == METRIC_COSINE || points->factors[i] == 0)
-            continue;
-        double mean = survey.sums[i] / survey.counts[i];
-        points->origins[i] += mean / points->factors[i];
-        points->lows[i] -= (float)mean;
-        points->highs[i] -= (float)mean;
+    const Model *model = points->job->model;
+    for (uint32_t i = 0; i < points->space.numeric; i++) {
+        const struct Few *few = survey.few + i;
+        uint32_t attribute = points->attributes[i];
+        if (!few->count) points->lows[i] = points->highs[i] = model->extents[attribute].low;
+        if (model->layout.metric == METRIC_COSINE) continue;
+        points->origins[i] = few->count ? few->sorted[few->count / 2] : points->lows[i];
+        points->factors[i] =
+            LESSER(model->weights[attribute] / points->unit / model->scales[attribute], 1e300);
+        points->lows[i] = (points->lows[i] - points->origins[i]) * points->factors[i];
+        points->highs[i] = (points->highs[i] - points->origins[i]) * points->factors[i];
     }
-    free(totals);
+    free(survey.few);
     return status;
 }
 

@@ -33,7 +33,7 @@ static void take_seeding_arrays(Arena *arena, void *owner) {
     }
 }
 
-/* 0 is the mean, or a category that no row has. */
+/* 0 is the median, or a category that no row has. */
 static void copy_without_gaps(const Points *points, uint32_t point, float *copy) {
     const float *values = points_at(points, point);
     for (size_t i = 0; i < points->space.dimensions; i++) copy[i] = isnan(values[i]) ? 0 : values[i];

@@ -17,6 +17,12 @@ static inline uint32_t word_index(uint64_t word) {
     return (uint32_t)word;
 }
 
+/* `sorted[0 .. count)` has room for one more. */
+static inline void insert_number(double *sorted, uint32_t count, double number) {
+    for (; count && sorted[count - 1] > number; count--) sorted[count] = sorted[count - 1];
+    sorted[count] = number;
+}
+
 /* Sorts by key alone and keeps equal keys in order. `spare` is as long as `words`. */
 void sort_by_key(uint64_t *words, uint64_t *spare, size_t count);
 

@@ -23,6 +23,10 @@ enum { MAX_ATTRIBUTES = 16384, MAX_ROWS = INT32_MAX, MIN_BINS = 2, MAX_BINS = 10
  */
 enum { CATEGORY_SERIALS = 1 << 29 };
 
+static inline size_t category_serial(double category) {
+    return (size_t)((uint64_t)category % CATEGORY_SERIALS);
+}
+
 typedef enum { COLUMN_NUMERIC, COLUMN_CATEGORICAL, COLUMN_VECTOR } ColumnKind;
 typedef enum { METRIC_L2, METRIC_L1, METRIC_COSINE } Metric;
 typedef enum { NORMALIZE_RANGE, NORMALIZE_ZSCORE, NORMALIZE_NONE } Normalize;

@@ -41,10 +41,7 @@ static void choose_frame(const Training *training, uint32_t attribute) {
     for (uint32_t start = 0; start < stride && found < FEW; start++) {
         for (uint32_t row = start; row < training->count && found < FEW; row += stride) {
             double value = sample_value(training, row, attribute);
-            if (isnan(value)) continue;
-            uint32_t at = found++;
-            for (; at > 0 && few[at - 1] > value; at--) few[at] = few[at - 1];
-            few[at] = value;
+            if (!isnan(value)) insert_number(few, found++, value);
         }
     }
     double origin = found ? few[found / 2] : 0;

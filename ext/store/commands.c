@@ -71,7 +71,7 @@ static Status install(Index *index) {
     return store_model(index);
 }
 
-static Status create(Index *index, Table *table) {
+static Status create(Index *index, Table *table, Triggers *leftovers) {
     Site *site = &index->site;
     TRY(index_parse_options(index));
     const Options *options = &index->source.reader.options;
@@ -81,7 +81,10 @@ static Status create(Index *index, Table *table) {
             "aura_knn: an index must be in the same database as its source; create \"%w\".\"%w\" instead",
             options->schema, site->name);
     TRY(choose_table(index, options->source, table));
-    TRY(schema_check_names_free(site, site->name));
+    /* The shell's .clone copies all that belongs to an index but the virtual table. Those parts are taken
+     * over. */
+    TRY(schema_read_triggers(site, leftovers));
+    if (!leftovers->complete) TRY(schema_check_names_free(site, site->name));
     TRY(detect_and_build(index, table));
     /* SQLite undoes a failed CREATE, and what it ran, even inside a transaction. */
     return install(index);
@@ -89,7 +92,9 @@ static Status create(Index *index, Table *table) {
 
 Status index_create(Index *index) {
     Table table = {0};
-    Status status = create(index, &table);
+    Triggers leftovers = {0};
+    Status status = create(index, &table, &leftovers);
+    triggers_free(&leftovers);
     table_free(&table);
     return conclude(index, status);
 }

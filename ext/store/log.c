@@ -4,6 +4,9 @@
 
 enum { MAX_HISTORY = 1 << 15, UNNUMBERED = -1 };
 
+/* No log grows this long. Near the very top, SQLite would number entries at random. */
+static const int64_t greatest_seq = (int64_t)1 << 62;
+
 void log_free(Log *log) {
     sqlite3_finalize(log->read);
     free(log->history);
@@ -54,13 +57,13 @@ static void track_open_entries(Log *log, const LogEntry *entry, bool done) {
         size_t at = log->open_count;
         while (at && !completes(entry, log->open + at - 1)) at--;
         for (size_t skipped = at; at && skipped < log->open_count; skipped++)
-            log->unnumbered_insert |= is_unnumbered(log->open + skipped);
+            log->unnumbered_inserts += is_unnumbered(log->open + skipped);
         if (at) log->open_count = at - 1;
         return;
     }
     if (log->open_count == MAX_OPEN_ENTRIES) {
         log->open_count /= 2;
-        for (size_t i = 0; i < log->open_count; i++) log->unnumbered_insert |= is_unnumbered(log->open + i);
+        for (size_t i = 0; i < log->open_count; i++) log->unnumbered_inserts += is_unnumbered(log->open + i);
         memmove(log->open, log->open + log->open_count, log->open_count * sizeof *entry);
         log->open_overflowed = true;
     }
@@ -72,24 +75,27 @@ typedef struct Reading {
     bool found; /* the entry at the position is still there */
 } Reading;
 
+/* Returns false for a value that no trigger writes. */
+static bool read_id(sqlite3_stmt *row, int column, int64_t *id, bool *given) {
+    int type = sqlite3_column_type(row, column);
+    *given = type == SQLITE_INTEGER;
+    *id = *given ? sqlite3_column_int64(row, column) : 0;
+    return *given || type == SQLITE_NULL;
+}
+
 static Status read_entry(void *context, sqlite3_stmt *row) {
     Reading *reading = context;
     Log *log = reading->log;
     Position last = log_position(log);
     LogEntry entry = {.position = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)}};
     if (!reading->found) {
-        log->lost = entry.position.seq != last.seq;
+        log->lost = entry.position.seq != last.seq || last.seq > greatest_seq;
         reading->found = !log->lost && entry.position.token == last.token;
         return reading->found ? SQLITE_OK : SQLITE_DONE;
     }
-    if (entry.position.seq - 1 != last.seq) {
-        log->lost = true;
-        return SQLITE_DONE;
-    }
-    entry.has_old = sqlite3_column_type(row, 2) != SQLITE_NULL;
-    entry.has_new = sqlite3_column_type(row, 3) != SQLITE_NULL;
-    entry.old_id = sqlite3_column_int64(row, 2);
-    entry.new_id = sqlite3_column_int64(row, 3);
+    log->lost = entry.position.seq != last.seq + 1 || !read_id(row, 2, &entry.old_id, &entry.has_old) ||
+                !read_id(row, 3, &entry.new_id, &entry.has_new);
+    if (log->lost) return SQLITE_DONE;
     TRY(remember(log, &entry));
     track_open_entries(log, &entry, sqlite3_column_int(row, 4) != 0);
     return SQLITE_OK;
@@ -115,7 +121,7 @@ static bool write_is_running(sqlite3 *db) {
 
 /* An open entry's row is read again before every answer, until no statement is left that could change it. */
 static void watch_open_entries(Log *log) {
-    for (size_t i = 0; i < log->open_count; i++) log->unnumbered_insert |= is_unnumbered(log->open + i);
+    for (size_t i = 0; i < log->open_count; i++) log->unnumbered_inserts += is_unnumbered(log->open + i);
     if (!(log->open_count || log->open_overflowed) || write_is_running(log->site->host.db)) return;
     log->open_count = 0;
     log->open_overflowed = false;
@@ -151,7 +157,8 @@ Status log_seek(Log *log, Position position) {
     log->history[0] = (LogEntry){.position = position};
     log->history_count = 1;
     log->stale_count = log->open_count = 0;
-    log->lost = log->unnumbered_insert = log->open_overflowed = log->needs_audit = false;
+    log->unnumbered_inserts = 0;
+    log->lost = log->open_overflowed = log->needs_audit = false;
     return SQLITE_OK;
 }
 
@@ -178,14 +185,17 @@ Status log_seek_end(Log *log) {
     log->history[0] = (LogEntry){.position = log_position(log)};
     log->history_count = 1;
     log->stale_count = 0;
-    log->unnumbered_insert = log->needs_audit = false;
+    log->unnumbered_inserts = 0;
+    log->needs_audit = false;
     return SQLITE_OK;
 }
 
 Status log_append_sentinel(Log *log) {
     Site *site = log->site;
-    TRY(host_execute(&site->host, "INSERT INTO \"%w\".\"%w_pending\" VALUES (NULL, random(), NULL, NULL, 1)",
-                     site->schema, site->name));
+    TRY(host_execute(&site->host,
+                     "DELETE FROM \"%w\".\"%w_pending\" WHERE seq > %lld; INSERT INTO "
+                     "\"%w\".\"%w_pending\"(token, done) VALUES (random(), 1)",
+                     site->schema, site->name, (long long)greatest_seq, site->schema, site->name));
     return seek_first_in_order(log, "DESC");
 }
 

@@ -31,8 +31,8 @@ typedef struct Log {
     /* What the owner has yet to deal with. It clears these, so they outlast a failed attempt. */
     int64_t *stale;
     size_t stale_count, stale_capacity;
-    bool unnumbered_insert; /* a row may have been added whose rowid is not in the log */
-    bool lost;              /* the position is gone, so anything may have changed */
+    size_t unnumbered_inserts; /* at most so many rows have been added whose rowids are not in the log */
+    bool lost;                 /* the position is gone, so anything may have changed */
     bool schema_changed;
     bool needs_audit;
 } Log;

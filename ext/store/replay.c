@@ -20,23 +20,24 @@ static void sort_stale(Log *log) {
 }
 
 typedef struct Descent {
-    Index *index;
+    Log *log;
     size_t sorted; /* stale ids known before it began */
+    size_t wanted;
 } Descent;
 
-/* SQLite numbers a new row above all others, so it lies above any row that was there all along. */
-static Status note_if_new(void *context, sqlite3_stmt *row) {
-    const Descent *descent = context;
-    Log *log = &descent->index->log;
+/* SQLite numbers a new row above all others, so such rows are the highest that the log does not account for.
+ */
+static Status note_if_unlogged(void *context, sqlite3_stmt *row) {
+    Descent *descent = context;
+    Log *log = descent->log;
     int64_t id = sqlite3_column_int64(row, 0);
     /* Past the greatest rowid, new ones are random. */
     if (id == INT64_MAX || (descent->sorted && log->stale[descent->sorted - 1] == INT64_MAX))
         return START_AFRESH;
     if (descent->sorted && bsearch(&id, log->stale, descent->sorted, sizeof id, compare_ids))
         return SQLITE_OK;
-    uint32_t slot = NO_SLOT;
-    TRY(model_find(descent->index->model, id, &slot));
-    return slot == NO_SLOT ? log_note(log, id) : SQLITE_DONE;
+    TRY(log_note(log, id));
+    return --descent->wanted ? SQLITE_OK : SQLITE_DONE;
 }
 
 static Status read_stale_rows(Index *index) {
@@ -90,19 +91,21 @@ static Status remove_evicted_rows(Index *index) {
 static Status replay_rows(Index *index) {
     Log *log = &index->log;
     sort_stale(log);
-    if (log->stale_count > index->model->row_count / 4 + LEAF_ROWS) return START_AFRESH;
+    if (log->stale_count + log->unnumbered_inserts > index->model->row_count / 4 + LEAF_ROWS)
+        return START_AFRESH;
     TRY(index_own_model(index));
-    if (log->unnumbered_insert)
-        TRY(source_each_id(&index->source, true, note_if_new, &(Descent){index, log->stale_count}));
+    if (log->unnumbered_inserts)
+        TRY(source_each_id(&index->source, true, note_if_unlogged,
+                           &(Descent){log, log->stale_count, log->unnumbered_inserts}));
     TRY(read_stale_rows(index));
-    if (index->has_unique_index) TRY(remove_evicted_rows(index));
-    log->stale_count = 0;
-    log->unnumbered_insert = false;
+    /* A unique index may also have come and gone. */
+    if (index->has_unique_index || index->model_stamp != index->stamp) TRY(remove_evicted_rows(index));
+    log->stale_count = log->unnumbered_inserts = 0;
     return SQLITE_OK;
 }
 
 Status index_replay(Index *index) {
-    if (!index->log.stale_count && !index->log.unnumbered_insert) return SQLITE_OK;
+    if (!index->log.stale_count && !index->log.unnumbered_inserts) return SQLITE_OK;
     Status status = replay_rows(index);
     if (status != START_AFRESH) return status;
     sqlite3_free(host_take_error(&index->site.host));

@@ -90,8 +90,8 @@ static Stream open_for_writing(Site *site, int64_t first_id, uint64_t seed) {
     Stream stream = {
         .channel = {write_bytes, false, SQLITE_OK}, .site = site, .next_id = first_id, .seed = seed};
     stream.channel.status =
-        host_prepare(&site->host, &stream.statement, "REPLACE INTO \"%w\".\"%w_cmm\" VALUES (?, ?)",
-                     site->schema, site->name);
+        host_prepare(&site->host, &stream.statement,
+                     "REPLACE INTO \"%w\".\"%w_cmm\"(id, bytes) VALUES (?, ?)", site->schema, site->name);
     return stream;
 }
 

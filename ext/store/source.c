@@ -52,7 +52,10 @@ static Status decode_row(Source *source, sqlite3_stmt *statement, void *row) {
                                           (float *)row_vector(layout, row, column->first));
         if (status == SQLITE_MISMATCH)
             return source_refuse_cell(source, field->name, column, sqlite3_column_int64(statement, 0), &cell,
-                                      "");
+                                      column->kind == COLUMN_NUMERIC && cell.type == SQLITE_TEXT &&
+                                              !text_looks_numeric(cell.text)
+                                          ? ". A column of words belongs in categorical=(...)"
+                                          : "");
         TRY(status);
     }
     return SQLITE_OK;
@@ -218,8 +221,7 @@ static Status take_shape(void *context, sqlite3_stmt *row) {
     Status status = read_number(&discovery->source->reader, discovery->field, &cell, &number);
     if (status == SQLITE_MISMATCH || (!status && isnan(number))) return SQLITE_OK;
     TRY(status);
-    /* Under cosine this stays unknown, and the scan refuses the number by name. */
-    if (discovery->source->reader.options.metric != METRIC_COSINE) discovery->field->shape = SHAPE_SCALAR;
+    discovery->field->shape = SHAPE_SCALAR;
     return SQLITE_DONE;
 }
 

@@ -42,37 +42,42 @@ static Status read_say(Host *host, const char *function, int count, sqlite3_valu
     if (cell.type == SQLITE_NULL && !by_distance) cell = (Cell){.type = SQLITE_FLOAT, .number = INFINITY};
     if (!cell_is_number(&cell) || cell.number < 0)
         return REFUSE(host, "%s: the second argument must be a distance, 0 or more", function);
-    bool decisive = by_distance && cell.number < 1e-150; /* nearer than this, 1/dist could overflow a sum */
-    *say = (Say){by_distance && !decisive ? 1 / cell.number : 1, cell.number, decisive};
+    bool decisive = by_distance && cell.number == 0;
+    /* Any nearer, and a weighted sum could overflow. */
+    *say = (Say){by_distance && !decisive ? 1 / GREATER(cell.number, 1e-150) : 1, cell.number, decisive};
     return SQLITE_OK;
 }
 
-/* Labels compare as categories do. */
-static Status add_vote(Poll *poll, Host *host, int count, sqlite3_value **arguments) {
+/* Labels compare as categories do. If this one is its label's nearest so far, it takes over `spelling`. */
+static Status add_vote(Poll *poll, Host *host, int count, sqlite3_value **arguments,
+                       sqlite3_value **spelling) {
     Cell cell;
     Say say = {0};
     double category = 0;
     TRY(argument_number(arguments[0], &cell));
-    if (cell.type == SQLITE_NULL) return SQLITE_OK;
     if (cell.type == SQLITE_TEXT) cell.text = text_trimmed(cell.text);
     TRY(read_say(host, "aura_vote", count, arguments, &say));
     TRY(RESERVE(poll->labels, poll->capacity, poll->count + 1));
     TRY(dictionary_number(&poll->dictionary, &cell, &category));
-    size_t serial = (size_t)((uint64_t)category % CATEGORY_SERIALS);
+    size_t serial = category_serial(category);
     if (serial == poll->count) poll->labels[poll->count++] = (Label){0};
     Label *label = poll->labels + serial;
     add_say(&label->total, say, 1);
     if (label->value && say.distance >= label->distance) return SQLITE_OK;
-    sqlite3_value_free(label->value);
-    label->value = sqlite3_value_dup(arguments[0]);
+    sqlite3_value *farther = label->value;
+    label->value = *spelling;
     label->distance = say.distance;
-    return label->value ? SQLITE_OK : SQLITE_NOMEM;
+    *spelling = farther;
+    return SQLITE_OK;
 }
 
 static void vote_step(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) return;
     Poll *poll = sqlite3_aggregate_context(context, sizeof *poll);
+    sqlite3_value *spelling = sqlite3_value_dup(arguments[0]);
     Host host = {sqlite3_context_db_handle(context), NULL};
-    Status status = poll ? add_vote(poll, &host, count, arguments) : SQLITE_NOMEM;
+    Status status = poll && spelling ? add_vote(poll, &host, count, arguments, &spelling) : SQLITE_NOMEM;
+    sqlite3_value_free(spelling);
     if (status) result_failure(context, status, host.error);
 }
 
@@ -89,7 +94,7 @@ static void vote_final(sqlite3_context *context) {
     size_t winner = 0;
     for (size_t i = 1; i < poll->count; i++)
         if (beats(poll->labels + i, poll->labels + winner)) winner = i;
-    if (poll->count && poll->labels[winner].value) sqlite3_result_value(context, poll->labels[winner].value);
+    if (poll->count) sqlite3_result_value(context, poll->labels[winner].value);
     for (size_t i = 0; i < poll->count; i++) sqlite3_value_free(poll->labels[i].value);
     free(poll->labels);
     dictionary_clear(&poll->dictionary);

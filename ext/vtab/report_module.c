@@ -141,12 +141,16 @@ static int compare_with_group(const void *id, const void *group) {
 static Status start_cursor(ReportCursor *cursor, Host *host, int plan, sqlite3_value **values) {
     ReportTable *table = (ReportTable *)cursor->base.pVtab;
     const ReportKind *kind = table->kind;
-    for (int i = 0; i < REPORT_ARGUMENTS; i++)
-        if (plan >> i & 1 && !(cursor->arguments[i] = sqlite3_value_dup(*values++))) return SQLITE_NOMEM;
-    if (!cursor->arguments[0] || !cursor->arguments[1])
+    sqlite3_value *given[REPORT_ARGUMENTS];
+    for (int i = 0; i < REPORT_ARGUMENTS; i++) {
+        given[i] = plan >> i & 1 ? *values++ : NULL;
+        cursor->arguments[i] = sqlite3_value_dup(given[i]);
+        if (given[i] && !cursor->arguments[i]) return SQLITE_NOMEM;
+    }
+    if (!given[0] || !given[1])
         return REFUSE(host, "%s: arguments are missing; call it as %s", kind->name, kind->usage);
     Order order = {.only = NO_SLOT};
-    TRY(kind->read_order(host, cursor->arguments, &order));
+    TRY(kind->read_order(host, given, &order));
     int64_t id = 0;
     if (plan & PLAN_ONE_ID) {
         Cell cell;
@@ -155,7 +159,7 @@ static Status start_cursor(ReportCursor *cursor, Host *host, int plan, sqlite3_v
     }
 
     Found found;
-    Status status = connection_find_index(table->connection, host, kind->name, cursor->arguments[0], &found);
+    Status status = connection_find_index(table->connection, host, kind->name, given[0], &found);
     if (!status) status = obtain_report(table, found.index, order, plan & PLAN_ONE_ID ? &id : NULL);
     TRY(found_close(&found, host, status));
     cursor->shared = table->latest;

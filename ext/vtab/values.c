@@ -3,14 +3,8 @@
 #include <math.h>
 
 Status argument_number(sqlite3_value *value, Cell *cell) {
-    TRY(cell_of_value(value, cell));
-    if (cell->type != SQLITE_TEXT) return SQLITE_OK;
-    /* The argument itself may be used again by the statement, as text. */
-    sqlite3_value *copy = sqlite3_value_dup(value);
-    if (!copy) return SQLITE_NOMEM;
-    Status status = sqlite3_value_numeric_type(copy) == SQLITE_TEXT ? SQLITE_OK : cell_of_value(copy, cell);
-    sqlite3_value_free(copy);
-    return status;
+    if (sqlite3_value_type(value) == SQLITE_TEXT) sqlite3_value_numeric_type(value);
+    return cell_of_value(value, cell);
 }
 
 bool cell_integer(const Cell *cell, int64_t *integer) {

@@ -4,7 +4,10 @@
 
 #include "store/options.h"
 
-/* Converts text that is wholly a number, as SQL does when comparing it with a numeric column. */
+/*
+ * Converts text that is wholly a number, in place, as SQL does when comparing it with a numeric column. The
+ * value must be SQLite's own: newer versions crash on a copy from sqlite3_value_dup.
+ */
 Status argument_number(sqlite3_value *value, Cell *cell);
 
 /* Whether a converted cell equals an integer, and which. */
