@@ -93,6 +93,12 @@ TEST_EACH(a_wrong_query_is_explained, COUNT(wrong_queries)) {
     EXPECT_ROWS(db, "1|0.0", "SELECT * FROM nn('[0, 0]', 1)");
 }
 
+TEST(numbers_may_come_as_text) {
+    sqlite3 *db = open_points();
+    EXPECT_ROWS(db, "4|0.25\n3|1.0", "SELECT * FROM nn WHERE query_id = '1' AND k = 2.0");
+    EXPECT_ROWS(db, "4|0.25\n3|1.0", "SELECT * FROM nn WHERE query_id = 1.0 AND k = '2'");
+}
+
 TEST(one_statement_serves_many_bindings) {
     sqlite3 *db = open_points();
     sqlite3_stmt *search = prepare(db, "SELECT id, dist FROM nn WHERE query = ? AND k = ?");

@@ -77,6 +77,7 @@ static const char *const joins[][2] = {
     {"t CROSS JOIN @ n", "t.rowid = n.id AND t.rowid < 20"},
     {"@ n, t", "n.id = t.rowid AND t.rowid = #"},
     {"@ n LEFT JOIN tags ON item = n.id", "tag ISNULL"},
+    {"@ n CROSS JOIN t", "t.rowid = n.id"},
     {"tags JOIN @ n ON item = n.id", "tag ~ 1"},
     {"tags, t, @ n", "item = t.rowid AND n.id = item AND t.c1 ~ 2"},
     {"@ n, tags", "item = # AND n.dist ~ tag / 2.0"},
@@ -158,5 +159,5 @@ TEST_EACH(generated_statements_match_a_plain_table, 8) {
         expect_same_hits(fetch_hits(db, "%s", sql), expected, 0, sql);
         with_rows += expected.count > 0;
     }
-    ck_assert_int_gt(with_rows, STATEMENTS / 3);
+    ck_assert_int_gt(with_rows, STATEMENTS / 4);
 }

@@ -85,8 +85,7 @@ TEST(a_stream_stops_early) {
         "SELECT candidates FROM nn('[0.5, 0.5, 0.5]') WHERE dist <= 0.05",
         "SELECT candidates FROM nn('[0.5, 0.5, 0.5]') WHERE id IN (5, 50, 500)",
         "SELECT candidates FROM nn('[0.5, 0.5, 0.5]') WHERE id = 500",
-        "SELECT candidates FROM t JOIN nn ON t.rowid = id WHERE query = '[0.5, 0.5, 0.5]' AND c0 < 0.5 ORDER "
-        "BY dist LIMIT 10"};
+        "SELECT candidates FROM t, nn('[0.5, 0.5, 0.5]') ON t.rowid = id AND c0 < 0.5 ORDER BY dist LIMIT 9"};
     sqlite3 *db = open_random("uuu", 20000);
     for (int i = 0; i < COUNT(searches); i++) {
         ck_assert_int_le(fetch_int(db, "SELECT max(candidates) FROM (%s)", searches[i]), 2000);
@@ -122,6 +121,13 @@ TEST(queries_taken_from_another_table) {
     for (int i = 0; i < COUNT(statements); i++)
         EXPECT_ROWS(db, fetch_text(db, "SELECT * FROM expected ORDER BY 1, 2"), "%s ORDER BY 1, 2",
                     statements[i]);
+}
+
+// Newer planners turn the EXISTS into a join, and then offer plans without the list.
+TEST(a_list_of_origins_beside_a_subquery) {
+    EXPECT_ROWS(open_random("u", 10), "5",
+                "SELECT count(*) FROM nn WHERE query_id IN (1, 9) AND EXISTS (SELECT 1 FROM t WHERE t.rowid "
+                "+ 0 = id AND t.rowid < 4)");
 }
 
 TEST(two_cursors_on_one_index) {

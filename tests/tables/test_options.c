@@ -64,7 +64,7 @@ static const char *const wrong_arguments[][2] = {
     {"fruit, bins=1025", "bins|2|1024"},
     {"fruit, bins=4294967316", "bins|2|1024"},
     {"fruit, bins=2.5", "bins|2|1024"},
-    {"fruit, bins=20x", "bins"},
+    {"fruit, bins='20x'", "bins"},
     {"fruit, bins=", "bins"},
     {"fruit, bins=4, bins=8", "bins"},
     {"fruit, normalize=unit", "unit|range|zscore|none"},

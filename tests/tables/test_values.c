@@ -140,10 +140,10 @@ TEST_EACH(a_bad_write_fails_queries_until_it_is_mended, COUNT(bad_writes)) {
     create_index(db, "goods, columns=(price, shape)");
     run(db, "UPDATE goods SET %s = %s WHERE id = 42", column, bad_writes[_i][1]);
     sqlite3 *connections[] = {db, db, open_database(path)};
-    for (int i = 0; i < COUNT(connections); i++)
+    for (int i = 0; i < 3; i++)
         expect_error(connections[i], text_of("goods|%s|42|%s", column, bad_writes[_i][2]),
                      "SELECT * FROM nn('[1, 0, 0]', 1)");
     run(db, "UPDATE goods SET price = 5, shape = zeroblob(8) WHERE id = 42");
-    for (int i = 0; i < COUNT(connections); i++)
+    for (int i = 0; i < 3; i++)
         EXPECT_ROWS(connections[i], "1|0.0\n42|1.0", "SELECT * FROM nn('[1, 0, 0]', 2)");
 }
