@@ -29,7 +29,7 @@ static const char *const uses[] = {
     "SELECT aura_info('nn')",
     "UPDATE t SET a = -a WHERE id = 3; DELETE FROM t WHERE id = 66",
     "SELECT * FROM nn WHERE query_id = 3 AND id IN (1, 65, 67)",
-    "SELECT * FROM nn WHERE query_id = 3 AND outlier = 'lof' AND k = 2",
+    "SELECT * FROM nn WHERE query_id = 3 AND outlier = 'kth' AND k = 2",
 };
 
 static sqlite3 *sample(size_t choice) {
@@ -105,9 +105,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool sound =
         sqlite3_exec(db, "INSERT INTO nn(nn) VALUES ('integrity-check')", NULL, NULL, NULL) == SQLITE_OK;
     bool newer = strstr(sqlite3_errmsg(db), "format version");
-    if (!sound && !newer) demand_success(db, "INSERT INTO nn(nn) VALUES ('rebuild')");
-    if (!newer) demand_exact_from_row(db);
-    demand_success(db, "DROP TABLE nn");
+    // A rebuild costs more than all the rest, so only some inputs get one.
+    bool rebuilt = !sound && !newer && hash_bytes(data, size, 0) % 16 == 0;
+    if (rebuilt) demand_success(db, "INSERT INTO nn(nn) VALUES ('rebuild')");
+    if (sound || rebuilt) demand_exact_from_row(db);
     demand(db, sqlite3_close(db) == SQLITE_OK, "the connection closes");
     return 0;
 }

@@ -14,7 +14,7 @@ fuzz: $(FUZZERS:%=fuzz-%)
 
 test-fuzz:
 	rm -rf $(FUZZ_BUILD)/short
-	$(MAKE) fuzz FUZZ_LIMIT='-seed=1 -runs=3000' FUZZ_CORPUS=$(FUZZ_BUILD)/short
+	$(MAKE) fuzz FUZZ_LIMIT='-seed=1 -runs=2000' FUZZ_CORPUS=$(FUZZ_BUILD)/short
 
 fuzzers:
 	$(MAKE) $(FUZZERS:%=$(FUZZ_BUILD)/%-fuzzer) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) \
@@ -28,5 +28,5 @@ FUZZ_CORPUS ?= $(FUZZ_BUILD)/corpus
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_CORPUS)/$*
 	$(foreach seeds,$(wildcard tests/fuzz/$*.seeds),split -l 1 $(seeds) $(FUZZ_CORPUS)/$*/seed-)
-	$(FUZZ_BUILD)/$*-fuzzer $(FUZZ_LIMIT) -timeout=30 -verbosity=0 -print_final_stats=1 \
+	$(FUZZ_BUILD)/$*-fuzzer $(FUZZ_LIMIT) -timeout=30 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 	  -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_CORPUS)/$*

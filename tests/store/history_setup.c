@@ -130,6 +130,10 @@ static void create_tables(History *history) {
                                    " owner INT REFERENCES owners ON UPDATE CASCADE ON DELETE %s,"
                                    " twice REAL AS (c0 * 2))",
                                    key, unique, RANDOM_ITEM(random, actions)));
+    // SQLite undoes a cascade that RAISE(FAIL) cuts short only if something in the statement could abort.
+    apply_to_both(
+        history, "CREATE TRIGGER on_delete AFTER DELETE ON owners WHEN 0 BEGIN SELECT RAISE(ABORT, ''); END;"
+                 "CREATE TRIGGER on_update AFTER UPDATE ON owners WHEN 0 BEGIN SELECT RAISE(ABORT, ''); END");
     int rows = RANDOM_ITEM(random, sizes);
     history->id_limit = rows + 5;
     Random same = *random;

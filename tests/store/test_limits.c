@@ -103,8 +103,9 @@ TEST(memory_stays_within_cache_mb_and_twice_the_index) {
     close_database(db);
 
     db = open_database(path);
-    run(db, "SELECT aura_config('cache_mb', 2)");
-    watch->cap = 2L * MEGABYTE + 2 * stored;
+    run(db, "SELECT aura_config('cache_mb', 1)");
+    // The matrix is aligned to a huge page by 2 MB of address space that is never touched.
+    watch->cap = MEGABYTE + 2 * stored + 2L * MEGABYTE;
     // SQLite's page cache takes 2 MB of this.
     sqlite3_hard_heap_limit64(4L * MEGABYTE);
     for (int round = 0; round < 2; round++) {

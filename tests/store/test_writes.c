@@ -78,6 +78,17 @@ TEST_EACH(a_row_evicted_by_replace_is_gone, 2 * COUNT(evictions)) {
     }
 }
 
+TEST(an_insert_that_skips_the_log_may_take_an_evicted_rowid) {
+    sqlite3 *db = open_indexed(":memory:", KEYS, 200);
+    run(db, "UPDATE t SET code = id;" OPTIMIZE
+            "; CREATE TRIGGER skip AFTER INSERT ON t BEGIN SELECT RAISE(IGNORE); END");
+    expect_answers(db, "nn", plain_model);
+    run(db,
+        "UPDATE OR REPLACE t SET code = 200 WHERE id = 1; INSERT INTO t(c0, c1, c2) VALUES (0.5, -50, 2)");
+    EXPECT_ROWS(db, "200|0.0", NEAREST " LIMIT 1");
+    expect_sound(db);
+}
+
 static const char *const clashes[] = {
     "INSERT OR REPLACE INTO t %s",
     "INSERT OR IGNORE INTO t %s",
