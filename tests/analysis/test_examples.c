@@ -1,23 +1,14 @@
 // Runs each example in the sqlite3 shell, and checks what it prints against brute force or the true labels.
 #include "analysis/setups.h"
-
-// The stock shell can load a sanitized library only if the sanitizer's runtime is there from the start.
-#ifdef __SANITIZE_ADDRESS__
-#define SHELL_ENVIRONMENT "LD_PRELOAD=$(gcc -print-file-name=libasan.so)"
-#else
-#define SHELL_ENVIRONMENT ""
-#endif
+#include "support/shell.h"
 
 // Loads the rows of the boxes that the example prints into shown(box, a, b, c, d, e, f); box counts from 1.
 static sqlite3 *run_example(const char *name) {
-    const char *output = scratch_path("output");
-    const char *command = text_of("sed \"s|^.load ./auraknn$|.load $AURAKNN_LIBRARY|\" examples/%s.sql | "
-                                  "%s sqlite3 -init /dev/null -bail > %s",
-                                  name, SHELL_ENVIRONMENT, output);
-    ck_assert_msg(system(command) == 0, "failed: %s", command); // NOLINT(cert-env33-c)
+    bool succeeded = false;
+    char *rest = run_in_shell(text_of("examples/%s.sql", name), &succeeded);
+    ck_assert_msg(succeeded, "%s failed: %s", name, rest);
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE shown(box, a NUMERIC, b NUMERIC, c NUMERIC, d NUMERIC, e NUMERIC, f NUMERIC)");
-    char *rest = read_file(output, NULL);
     int box = 0;
     bool in_body = false;
     for (const char *line; (line = strsep(&rest, "\n"));) {
