@@ -62,11 +62,12 @@ def shortlist(trees: list[Searcher], k: int) -> list[tuple[float, Searcher]]:
     count = 4
     while trees:
         count = min(count, len(trees[0].queries))
-        ranked = sorted(((timed(partial(tree.batch, k, count)).each, tree) for tree in trees),
-                        key=lambda entry: entry[0])
+        # The second run is warm, as the final race is; a cold one would favour large leaves.
+        ranked = sorted(((min(timed(partial(tree.batch, k, count)).each for _ in range(2)), tree)
+                         for tree in trees), key=lambda entry: entry[0])
         if ranked[0][0] * count > 0.004 or count == len(trees[0].queries):
             return ranked[:2]
-        trees = [tree for each, tree in ranked if count < 64 or each < 1.5 * ranked[0][0]]
+        trees = [tree for each, tree in ranked if count < 16 or each < 2 * ranked[0][0]]
         count *= 4
     return []
 

@@ -64,7 +64,7 @@ def chart(lines: list[Result]) -> Figure:
     left, right = min(axes.get_xlim()[0], 0.5), max(axes.get_xlim()[1], 2)
     axes.axvspan(left, 1, color="0.92", label="the peer is faster")
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.xaxis.set_major_formatter("{x:.3g}x")
     axes.set_yticks(range(len(tables)), tables)
     axes.set(xlim=(left, right), ylim=(len(tables) - 0.5, -0.5), title="Exact batch join in SQL, one thread",
              xlabel="speed relative to the fastest of faiss flat, pykdtree and cKDTree")
