@@ -120,7 +120,9 @@ static Status refuse_value(void *context, sqlite3_stmt *row) {
     return source_refuse_cell(
         detection->source, detection->subject->field.name, &(Column){.kind = COLUMN_NUMERIC},
         sqlite3_column_int64(row, 0), &cell,
-        ". If the column is not numeric, name it in exclude=(...) or categorical=(...)");
+        *detection->subject->field.name == '?'
+            ? ". If the table was imported, check that the first line is the header"
+            : ". If the column is not numeric, name it in exclude=(...) or categorical=(...)");
 }
 
 static Status judge(Detection *detection, Candidate *candidate, const TableColumn *column) {

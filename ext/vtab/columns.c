@@ -1,4 +1,5 @@
 /* The values of a cursor's current row. */
+#include "base/hash.h"
 #include "vtab/cursor.h"
 #include "vtab/values.h"
 
@@ -93,6 +94,7 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
     const ScoredRow *scored = cursor->scored ? cursor->scored + cursor->position : NULL;
     switch (column) {
     case AT_ID:
+    case AT_ROWID:
         if (!scored || scored->slot != NO_SLOT)
             sqlite3_result_int64(context, scored ? scored->id : cursor->neighbors[cursor->position].id);
         return SQLITE_OK;
@@ -114,8 +116,18 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
     }
 }
 
+/* SQLite merges the branches of an OR by rowid, so the same row found by two questions needs two. */
 int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     const Cursor *cursor = (const Cursor *)base;
-    *rowid = cursor->scored ? cursor->scored[cursor->position].id : cursor->neighbors[cursor->position].id;
+    const Subject *subject = &cursor->question.subject;
+    Text query = cursor->question.query.text;
+    int64_t parts[] = {cursor->scored ? cursor->scored[cursor->position].id
+                                      : cursor->neighbors[cursor->position].id,
+                       subject->k,
+                       subject->query_id,
+                       subject->method,
+                       subject->outlier,
+                       (int64_t)double_bits(subject->margin)};
+    *rowid = (sqlite3_int64)hash_bytes(parts, sizeof parts, hash_bytes(query.bytes, query.size, 0));
     return SQLITE_OK;
 }

@@ -4,12 +4,13 @@
 #include "vtab/values.h"
 
 /* In the order of TableColumnNumber. */
-static const char *const column_names[] = {"id",     "dist",    "query", "k",          "query_id", "method",
-                                           "margin", "outlier", "score", "candidates", "detail",   NULL};
+static const char *const column_names[] = {"id",     "dist",   "query",   "k",     "query_id",
+                                           "method", "margin", "outlier", "score", "candidates",
+                                           "detail", "rowid",  NULL};
 static const char columns_sql[] =
     "id INTEGER, dist REAL, query HIDDEN, k INTEGER HIDDEN, query_id INTEGER HIDDEN, "
     "method TEXT HIDDEN, margin NUMERIC HIDDEN, outlier TEXT HIDDEN, score REAL HIDDEN, "
-    "candidates INTEGER HIDDEN, detail TEXT HIDDEN";
+    "candidates INTEGER HIDDEN, detail TEXT HIDDEN, rowid INTEGER HIDDEN";
 
 static int table_disconnect(sqlite3_vtab *base) {
     IndexTable *table = (IndexTable *)base;

@@ -96,29 +96,51 @@ static void estimate(const Planner *planner) {
     if (!from_one_record && !has_role(planner, ROLE_OUTLIER)) info->estimatedCost = 1e30;
 }
 
+/* With an input that comes by IN, newer SQLite may find no plan at all if the best one also wants an id. */
+static bool has_listed_input(sqlite3_index_info *info) {
+    for (int i = 0; i < info->nConstraint; i++)
+        if (info->aConstraintUsage[i].argvIndex && sqlite3_vtab_in(info, i, -1)) return true;
+    return false;
+}
+
+/* Which rows of a stream, or of a table's scores, are of interest. */
+static void take_scope(Planner *planner, bool outlier) {
+    bool listed = has_listed_input(planner->info);
+    if (!listed && take_equal(planner, AT_ID, ROLE_ID, false)) return;
+    if (!outlier) take_bounds(planner, AT_DIST, ROLE_LEAST_DIST, ROLE_GREATEST_DIST);
+    if (listed) return;
+    take_equal(planner, AT_ID, ROLE_ID_LIST, true);
+    take_bounds(planner, AT_ID, ROLE_LEAST_ID, ROLE_GREATEST_ID);
+    take(planner, -1, SQLITE_INDEX_CONSTRAINT_LIMIT, SQLITE_INDEX_CONSTRAINT_LIMIT, ROLE_LIMIT, false);
+    take(planner, -1, SQLITE_INDEX_CONSTRAINT_OFFSET, SQLITE_INDEX_CONSTRAINT_OFFSET, ROLE_OFFSET, false);
+}
+
+/* Conditions that would run, but not mean what their writer thinks. */
+static const char *find_misuse(const Planner *planner) {
+    sqlite3_index_info *info = planner->info;
+    bool has_k = has_role(planner, ROLE_K);
+    for (int i = 0; i < info->nConstraint; i++) {
+        const struct sqlite3_index_constraint *constraint = info->aConstraint + i;
+        if (constraint->iColumn == AT_K && !has_k &&
+            (constraint->op == SQLITE_INDEX_CONSTRAINT_LE || constraint->op == SQLITE_INDEX_CONSTRAINT_LT))
+            return "k must be given with =, as in k = 10";
+        if (constraint->iColumn == AT_ID && has_k && !has_role(planner, ROLE_OUTLIER) &&
+            sqlite3_vtab_in(info, i, -1))
+            return "k beside id IN (...) is ambiguous. For the nearest among those rows, leave out k: "
+                   "WHERE query = ? AND id IN (...) ORDER BY dist LIMIT 10. To filter the k nearest of all, "
+                   "write +id IN (...)";
+    }
+    return NULL;
+}
+
 int plan_best_index(sqlite3_vtab *table, sqlite3_index_info *info) {
     Planner planner = {.info = info};
     if (!take_inputs(&planner)) return SQLITE_CONSTRAINT;
+    const char *misuse = find_misuse(&planner);
+    if (misuse) return table_failure(table, SQLITE_ERROR, sqlite3_mprintf("aura_knn: %s", misuse));
     bool outlier = has_role(&planner, ROLE_OUTLIER);
     info->orderByConsumed = comes_in_order(info, outlier);
-
-    if (has_role(&planner, ROLE_K) && !outlier) {
-        for (int i = 0; i < info->nConstraint; i++)
-            if (info->aConstraint[i].iColumn == AT_ID && sqlite3_vtab_in(info, i, -1))
-                return table_failure(table, SQLITE_ERROR,
-                                     sqlite3_mprintf("aura_knn: k beside id IN (...) is ambiguous. For the "
-                                                     "nearest among those rows, leave out k: "
-                                                     "WHERE query = ? AND id IN (...) ORDER BY dist LIMIT "
-                                                     "10. To filter the k nearest of all, "
-                                                     "write +id IN (...)"));
-    } else if (!take_equal(&planner, AT_ID, ROLE_ID, false)) {
-        take_equal(&planner, AT_ID, ROLE_ID_LIST, true);
-        take_bounds(&planner, AT_ID, ROLE_LEAST_ID, ROLE_GREATEST_ID);
-        if (!outlier) take_bounds(&planner, AT_DIST, ROLE_LEAST_DIST, ROLE_GREATEST_DIST);
-        take(&planner, -1, SQLITE_INDEX_CONSTRAINT_LIMIT, SQLITE_INDEX_CONSTRAINT_LIMIT, ROLE_LIMIT, false);
-        take(&planner, -1, SQLITE_INDEX_CONSTRAINT_OFFSET, SQLITE_INDEX_CONSTRAINT_OFFSET, ROLE_OFFSET,
-             false);
-    }
+    if (outlier || !has_role(&planner, ROLE_K)) take_scope(&planner, outlier);
     estimate(&planner);
     info->idxNum = (info->colUsed >> AT_DETAIL & 1 ? PLAN_DETAIL : 0) |
                    (info->orderByConsumed ? PLAN_ORDERED : 0) |

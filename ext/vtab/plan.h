@@ -16,6 +16,7 @@ typedef enum {
     AT_SCORE,
     AT_CANDIDATES,
     AT_DETAIL,
+    AT_ROWID,  /* another name for id, hiding the table's own rowid */
     AT_COMMAND /* named after the table, unless that is one of the names above */
 } TableColumnNumber;
 
