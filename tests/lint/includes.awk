@@ -22,9 +22,11 @@ FNR == 1 {
     # The SQL templates and the public header count as SQLite.
     if (target ~ /^(sqlite3.*|sql|auraknn)$/) {
         if (rank[layer] < rank["store"]) complain(layer " must not know SQLite")
+    } else if ($0 ~ /include[ \t]*</) {
+        next
     } else if (target in rank) {
         if (rank[target] > rank[layer]) complain(layer " must not include " target)
-    } else if ($0 ~ /include[ \t]*"/) {
+    } else {
         complain("write the header as \"layer/name.h\"")
     }
 }
