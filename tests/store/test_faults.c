@@ -16,7 +16,7 @@ typedef struct {
 #define MIXED "CREATE VIRTUAL TABLE mixed USING aura_knn(t, " MIXED_OPTIONS ");"
 
 static const Scenario scenarios[] = {
-    // These write, and so meet every kind of fault.
+    // These write.
     {"DROP TABLE nn", CREATE_INDEX},
     {"DROP TABLE nn; BEGIN", CREATE_INDEX},
     {WARM, "UPDATE t SET c0 = c0 / 2 WHERE c2 = 1"},
@@ -144,8 +144,11 @@ static bool survive_fault(const Trial *trial, int events, bool lasting) {
 
 static void fail_each_event(int scenario, Fault fault, bool wal, int stride) {
     Trial trial = plan_trial(scenario, fault, wal);
+    int faults = 0;
     for (int lasting = 0; lasting < 2; lasting++)
-        for (int events = lasting * stride / 2; survive_fault(&trial, events, lasting);) events += stride;
+        for (int events = lasting * stride / 2; survive_fault(&trial, events, lasting); events += stride)
+            faults++;
+    REQUIRE(faults > 0 || scenario > 0, "CREATE met no fault, so none is being injected");
 }
 
 TEST_EACH(sqlite_runs_out_of_memory, COUNT(scenarios)) {

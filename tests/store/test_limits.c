@@ -71,6 +71,8 @@ static int first_step(Progress *progress, const char *sql) {
 
 static int count_progress_calls(sqlite3 *db, const char *sql) {
     Progress progress = {.db = db};
+    // Only the caller's thread reports, and its share of the work varies when there are others.
+    run(db, "SELECT aura_config('threads', 1)");
     expect_answers(db, "nn", plain_model);
     ck_assert_int_ge(first_step(&progress, sql), SQLITE_ROW);
     run(db, "DROP TABLE IF EXISTS other");

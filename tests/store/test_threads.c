@@ -28,6 +28,24 @@ TEST_EACH(a_job_gives_one_result_on_any_number_of_threads, COUNT(jobs)) {
     ck_assert_double_eq(threaded, run_job(db, _i, 1));
 }
 
+static int stop_at_zero(void *calls_left) {
+    return --*(int *)calls_left < 0;
+}
+
+TEST(a_threaded_job_may_be_stopped_at_any_point) {
+    sqlite3 *db = open_indexed(":memory:", "", 2000);
+    double due = run_job(db, 0, 4);
+    int code = SQLITE_INTERRUPT;
+    for (int calls = 0; code == SQLITE_INTERRUPT; calls += 1 + calls / 8) {
+        int calls_left = calls;
+        sqlite3_progress_handler(db, 1, stop_at_zero, &calls_left);
+        code = try_run(db, "SELECT * FROM nn WHERE outlier = 'lof' AND k = 5 LIMIT 1");
+        sqlite3_progress_handler(db, 0, NULL, NULL);
+    }
+    ck_assert_int_eq(code, SQLITE_OK);
+    ck_assert_double_eq(run_job(db, 0, 4), due);
+}
+
 // The harness is for one thread, so a worker only records its first failure.
 typedef struct {
     sqlite3 *db;
