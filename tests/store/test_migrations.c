@@ -105,21 +105,15 @@ TEST_EACH(a_replaced_source_asks_for_a_rebuild, WAYS *COUNT(replacements)) {
     expect_rebuild_mends(pair.db);
 }
 
-TEST_EACH(a_copy_that_keeps_the_triggers_is_not_stale, WAYS) {
-    Pair pair = open_pair(_i, "");
-    const char *triggers = drop_triggers(pair.migrator);
-    run(pair.migrator, "CREATE TABLE copy AS SELECT * FROM t; DROP TABLE t; ALTER TABLE copy RENAME TO t; %s",
-        triggers);
-    expect_answers_or_refusal(open_database(pair.path));
-    expect_answers_or_refusal(pair.db);
-    run(pair.db, REBUILD);
-    expect_sound(pair.db);
-}
+static const char *const unwatched_changes[] = {
+    "CREATE TABLE copy AS SELECT * FROM t; DROP TABLE t; ALTER TABLE copy RENAME TO t",
+    "UPDATE t SET c0 = 1 - c0",
+};
 
-TEST_EACH(a_write_between_dropping_and_restoring_the_triggers_is_seen, WAYS) {
-    Pair pair = open_pair(_i, ", id INTEGER PRIMARY KEY");
+TEST_EACH(restoring_the_triggers_does_not_hide_a_change, 2 * WAYS) {
+    Pair pair = open_pair(_i % WAYS, "");
     const char *triggers = drop_triggers(pair.migrator);
-    run(pair.migrator, "UPDATE t SET c0 = 1 - c0; %s", triggers);
+    run(pair.migrator, "%s; %s", unwatched_changes[_i / WAYS], triggers);
     expect_answers_or_refusal(open_database(pair.path));
     expect_answers_or_refusal(pair.db);
     run(pair.db, REBUILD);

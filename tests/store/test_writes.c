@@ -129,6 +129,19 @@ TEST(a_column_may_be_named_rowid) {
     expect_sound(db);
 }
 
+// Each connection numbers categories in the order that it meets them.
+TEST_EACH(a_category_may_vanish_before_a_new_connection_reads_it, 2) {
+    const char *path = scratch_path("db");
+    sqlite3 *db = open_database(path);
+    run(db,
+        "CREATE TABLE t(x, kind); INSERT INTO t VALUES (1, %Q), (2, %Q), (3, NULL);"
+        "CREATE VIRTUAL TABLE nn USING aura_knn(t, categorical=kind); DELETE FROM t WHERE x = 1",
+        _i ? "a" : "b", _i ? "b" : "a");
+    db = open_database(path);
+    run(db, "SELECT aura_config('cache_mb', 0)");
+    expect_exact_query(oracle_load(db, (Model){.table = "t", .shapes = "uc"}), "nn", "2, 'c'", 2);
+}
+
 TEST(a_users_trigger_may_search_from_the_new_row) {
     sqlite3 *db = open_indexed(":memory:", "", 100);
     run(db, "CREATE TABLE seen(id, dist); CREATE TRIGGER look AFTER INSERT ON t BEGIN"
