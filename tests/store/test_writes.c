@@ -89,6 +89,17 @@ TEST(an_insert_that_skips_the_log_may_take_an_evicted_rowid) {
     expect_sound(db);
 }
 
+TEST(an_insert_that_skips_the_log_may_be_rolled_back_repeatedly) {
+    sqlite3 *db = open_indexed(":memory:", "", 200);
+    run(db, "CREATE TRIGGER skip AFTER INSERT ON t BEGIN SELECT RAISE(IGNORE); END");
+    for (int round = 0; round < 2; round++) {
+        run(db, "BEGIN; INSERT INTO t VALUES (0.5, -50, 2)");
+        EXPECT_ROWS(db, "201|0.0", NEAREST " LIMIT 1");
+        run(db, "ROLLBACK");
+    }
+    expect_sound(db);
+}
+
 static const char *const clashes[] = {
     "INSERT OR REPLACE INTO t %s",
     "INSERT OR IGNORE INTO t %s",
