@@ -22,6 +22,13 @@ static void extend(Extent *extent, double value, uint32_t slot) {
     }
 }
 
+/* Extents are stored, so they leave out a category's serial, which differs between processes. */
+static double lasting_value(const Model *model, const void *row, uint32_t attribute) {
+    double value = row_value(&model->layout, row, attribute);
+    return model->quantiser.categorical[attribute] && !isnan(value) ? value - (double)category_serial(value)
+                                                                    : value;
+}
+
 static void count_moments(Model *model, const double *values, int sign) {
     for (uint32_t i = 0; model->moments_known && i < model->layout.scalars; i++)
         if (!isnan(values[i])) moments_add(model->moments + i, values[i], sign);
@@ -29,7 +36,8 @@ static void count_moments(Model *model, const double *values, int sign) {
 
 void scales_add(Model *model, uint32_t slot, const void *row) {
     const Layout layout = model->layout;
-    for (uint32_t i = 0; i < layout.scalars; i++) extend(model->extents + i, ((const double *)row)[i], slot);
+    for (uint32_t i = 0; i < layout.scalars; i++)
+        extend(model->extents + i, lasting_value(model, row, i), slot);
     for (uint32_t i = layout.scalars; i < layout.attributes; i++)
         extend(model->extents + i, *row_vector(&layout, row, i), slot);
     count_moments(model, row, 1);
@@ -65,7 +73,7 @@ static Status read_code(Model *model, RowSource *source, uint32_t attribute, uin
             if (!model_is_live(model, slot)) continue;
             const void *row = NULL;
             TRY(cache_read(model, source, slot, model->spare_row, &row));
-            double value = row_value(&model->layout, row, attribute);
+            double value = lasting_value(model, row, attribute);
             extend(found, value, slot);
             if (value == enough) return STATUS_OK;
         }

@@ -8,10 +8,14 @@ enum { LONGEST_QUOTE = 60 };
 
 Status fields_add(Fields *fields, const char *name, const char *original) {
     TRY(RESERVE(fields->items, fields->capacity, fields->count + 1));
-    Field *field = fields->items + fields->count++;
-    *field = (Field){0};
-    TRY(replace_text(&field->name, "%s", name));
-    return replace_text(&field->original, "%s", original);
+    Field field = {.name = sqlite3_mprintf("%s", name), .original = sqlite3_mprintf("%s", original)};
+    if (field.name && field.original) {
+        fields->items[fields->count++] = field;
+        return SQLITE_OK;
+    }
+    sqlite3_free(field.name);
+    sqlite3_free(field.original);
+    return SQLITE_NOMEM;
 }
 
 void fields_free(Fields *fields) {
