@@ -29,9 +29,12 @@ static Status remember(Log *log, const LogEntry *entry) {
         memmove(log->history, log->history + log->history_count, log->history_count * sizeof *entry);
     }
     TRY(RESERVE(log->history, log->history_capacity, log->history_count + 1));
-    TRY(mark_stale(log, entry));
     log->history[log->history_count++] = *entry;
     return SQLITE_OK;
+}
+
+Status log_mark_stale(Log *log, int64_t id) {
+    return mark_stale(log, &(LogEntry){.old_id = id, .has_old = true});
 }
 
 Status log_note(Log *log, int64_t id) {
@@ -96,6 +99,7 @@ static Status read_entry(void *context, sqlite3_stmt *row) {
     log->lost = entry.position.seq != last.seq + 1 || !read_id(row, 2, &entry.old_id, &entry.has_old) ||
                 !read_id(row, 3, &entry.new_id, &entry.has_new);
     if (log->lost) return SQLITE_DONE;
+    TRY(mark_stale(log, &entry));
     TRY(remember(log, &entry));
     track_open_entries(log, &entry, sqlite3_column_int(row, 4) != 0);
     return SQLITE_OK;

@@ -50,7 +50,10 @@ Status log_seek_end(Log *log);
 /* Reads what has been logged, or undone, since the position. */
 Status log_read(Log *log);
 
-/* Marks a row as stale that was found changed with no entry of its own, and remembers it for a rollback. */
+Status log_mark_stale(Log *log, int64_t id);
+
+/* Notes that a row is being read at this position. It may have changed with no entry of its own, and a
+ * rollback must undo that too. */
 Status log_note(Log *log, int64_t id);
 
 /* Appends an entry that records no change, and stands on it. */

@@ -27,7 +27,7 @@ typedef struct Descent {
 
 /* SQLite numbers a new row above all others, so such rows are the highest that the log does not account for.
  */
-static Status note_if_unlogged(void *context, sqlite3_stmt *row) {
+static Status mark_if_unlogged(void *context, sqlite3_stmt *row) {
     Descent *descent = context;
     Log *log = descent->log;
     int64_t id = sqlite3_column_int64(row, 0);
@@ -36,7 +36,7 @@ static Status note_if_unlogged(void *context, sqlite3_stmt *row) {
         return START_AFRESH;
     if (descent->sorted && bsearch(&id, log->stale, descent->sorted, sizeof id, compare_ids))
         return SQLITE_OK;
-    TRY(log_note(log, id));
+    TRY(log_mark_stale(log, id));
     return --descent->wanted ? SQLITE_OK : SQLITE_DONE;
 }
 
@@ -48,6 +48,7 @@ static Status read_stale_rows(Index *index) {
         if (status == SQLITE_ERROR && source_has_unknown_shape(&index->source)) return START_AFRESH;
         TRY(status);
         if (!model_has_room(index->model)) return START_AFRESH;
+        TRY(log_note(log, log->stale[i]));
         TRY(model_put(index->model, log->stale[i], row));
     }
     return SQLITE_OK;
@@ -95,7 +96,7 @@ static Status replay_rows(Index *index) {
         return START_AFRESH;
     TRY(index_own_model(index));
     if (log->unnumbered_inserts)
-        TRY(source_each_id(&index->source, true, note_if_unlogged,
+        TRY(source_each_id(&index->source, true, mark_if_unlogged,
                            &(Descent){log, log->stale_count, log->unnumbered_inserts}));
     TRY(read_stale_rows(index));
     /* A unique index may also have come and gone. */
