@@ -22,7 +22,7 @@ END;
 
 -- Keeps the log bounded with no upkeep. A reader whose place is gone reads the source again.
 CREATE TRIGGER "{schema}"."{index}_aura_trim" AFTER INSERT ON "{index}_pending" WHEN new.seq % 4096 = 0 BEGIN
-  DELETE FROM "{index}_pending" WHERE seq <= new.seq - 131072;
+  DELETE FROM "{index}_pending" WHERE seq <= new.seq - 262144;
 END;
 
 -- Never fires. SQLite rewrites it when a column is renamed, and refuses to drop a column that it names.

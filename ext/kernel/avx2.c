@@ -94,11 +94,13 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(beyond)) ^ 255U;
 }
 
-INLINE int32_t least_of_keys(const int32_t *keys) {
-    __m256i eight = _mm256_min_epi32(load_integers(keys), load_integers(keys + 8));
-    __m128i four = _mm_min_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
-    __m128i two = _mm_min_epi32(four, _mm_shuffle_epi32(four, 0x4e));
-    return _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32(two, 0xb1)));
+INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+    __m256i floors = _mm256_set1_epi32(floor);
+    __m256i eight = _mm256_min_epu32(_mm256_sub_epi32(load_integers(keys), floors),
+                                     _mm256_sub_epi32(load_integers(keys + 8), floors));
+    __m128i four = _mm_min_epu32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
+    __m128i two = _mm_min_epu32(four, _mm_shuffle_epi32(four, 0x4e));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(two, _mm_shuffle_epi32(two, 0xb1)));
 }
 
 INLINE Floats spread_float(float value) {

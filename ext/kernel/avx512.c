@@ -53,8 +53,8 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return _mm512_cmple_epi32_mask(_mm512_loadu_si512(integers), _mm512_set1_epi32(limit));
 }
 
-INLINE int32_t least_of_keys(const int32_t *keys) {
-    return _mm512_reduce_min_epi32(_mm512_loadu_si512(keys));
+INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+    return _mm512_reduce_min_epu32(_mm512_sub_epi32(_mm512_loadu_si512(keys), _mm512_set1_epi32(floor)));
 }
 
 INLINE Floats spread_float(float value) {

@@ -13,6 +13,7 @@ enum {
     MAX_NARROW = 24,   /* the most attributes for which 8-bit sums are fine enough */
     ROW_BATCH = 8,     /* row lists are readable up to a multiple of this */
     ABANDON_SPAN = 16, /* attributes between two checks of whether a leaf is already too far */
+    LOOK_AHEAD = 48,   /* an input's order is readable this far past its end */
     BLOCK_POINTS = 16, /* points measured together: [dimension][BLOCK_POINTS] */
     CODE_STRIDE = 64,  /* a point's 7-bit codes are padded to a multiple of this */
     CODE_TILE = 4      /* such points are multiplied this many by this many */
@@ -64,7 +65,8 @@ typedef struct Kernel {
 
     /* `boxes` has FANOUT lows and FANOUT highs for each term. A key is a bound's bits, ending in its lane. */
     void (*bound_boxes)(Terms terms, const float *boxes, int32_t *keys);
-    int32_t (*least_key)(const int32_t *keys);
+    /* The least key from `floor` up, or else INT32_MAX. */
+    int32_t (*least_key)(const int32_t *keys, int32_t floor);
     uint64_t (*keys_within)(const int32_t *keys, int32_t limit);
     /* `sketch` has LEAF_ROWS coordinates for each term. Both return the rows within the limit. */
     uint64_t (*bound_rows)(Terms terms, const float *sketch, float limit, float *bounds);

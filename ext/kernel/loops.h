@@ -36,6 +36,8 @@ INLINE uint64_t recall_wide(const Input *input, uint32_t span, const uint8_t *co
         uint32_t end = LESSER(done + ABANDON_SPAN, input->attributes);
         for (; done < end; done++) {
             size_t at = (size_t)input->order[done] * LEAF_ROWS;
+            /* The order defeats the hardware's prefetcher. */
+            __builtin_prefetch(codes + (size_t)input->order[done + LOOK_AHEAD] * LEAF_ROWS);
             sums = add_words(sums, look_up(input->entries + at, span, codes + at));
         }
         if (!any_word_within(sums, input->limit)) return 0;
@@ -99,8 +101,10 @@ ROUTINE void bound_boxes(Terms terms, const float *boxes, int32_t *keys) {
     for (int32_t lane = 0; lane < FANOUT; lane++) keys[lane] = (bits[lane] & -FANOUT) | lane;
 }
 
-ROUTINE int32_t least_key(const int32_t *keys) {
-    return least_of_keys(keys);
+/* Keys below the floor wrap round to the top. */
+ROUTINE int32_t least_key(const int32_t *keys, int32_t floor) {
+    uint32_t excess = least_excess(keys, floor);
+    return excess > INT32_MAX ? INT32_MAX : floor + (int32_t)excess;
 }
 
 ROUTINE uint64_t keys_within(const int32_t *keys, int32_t limit) {

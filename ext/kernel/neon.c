@@ -71,9 +71,12 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return vaddvq_u32(vandq_u32(vcleq_s32(loaded, vdupq_n_s32(limit)), places));
 }
 
-INLINE int32_t least_of_keys(const int32_t *keys) {
-    int32x4x4_t all = vld1q_s32_x4(keys);
-    return vminvq_s32(vminq_s32(vminq_s32(all.val[0], all.val[1]), vminq_s32(all.val[2], all.val[3])));
+INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+    uint32x4_t least = vdupq_n_u32(UINT32_MAX);
+    for (size_t lane = 0; lane < FANOUT; lane += FLOAT_LANES)
+        least =
+            vminq_u32(least, vreinterpretq_u32_s32(vsubq_s32(vld1q_s32(keys + lane), vdupq_n_s32(floor))));
+    return vminvq_u32(least);
 }
 
 INLINE Floats spread_float(float value) {

@@ -58,9 +58,9 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return integer <= limit;
 }
 
-INLINE int32_t least_of_keys(const int32_t *keys) {
-    int32_t least = keys[0];
-    for (int lane = 1; lane < FANOUT; lane++) least = LESSER(keys[lane], least);
+INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+    uint32_t least = UINT32_MAX;
+    for (int lane = 0; lane < FANOUT; lane++) least = LESSER((uint32_t)(keys[lane] - floor), least);
     return least;
 }
 

@@ -8,15 +8,23 @@
 #include "search/rerank.h"
 
 enum {
-    VISITED = INT32_MAX,
+    NO_KEY = INT32_MAX,
     /* Until this many leaves have been read, the limit is too loose to be worth an input vector. */
-    LEAVES_BEFORE_RECALL = 6,
-    /* Up to this many attributes, coordinates are about as quick to read as codes, and far sharper. */
-    MOST_ATTRIBUTES_WITHOUT_RECALL = 4,
+    LEAVES_BEFORE_RECALL = 2,
+    LEAVES_BEFORE_SWEEPS = 4,
+    SWEEPS_BEFORE_WIDER_SWEEPS = 20,
+    /* With few attributes, coordinates are about as quick to read as codes, and far sharper. */
+    MOST_ATTRIBUTES_WITHOUT_SWEEPS = 4,
+    MOST_ATTRIBUTES_WITHOUT_RECALL = 9,
     /* With fewer hits in a leaf, their true distances cost less than its coordinates. */
-    HITS_WORTH_A_SKETCH = 6,
-    ROWS_WORTH_A_RERANK = 16
+    HITS_WORTH_A_SKETCH = 10,
+    ROWS_WORTH_A_RERANK = 24,
+    /* What the entries of a wide input vector should come to: on average, and each attribute's greatest. */
+    BEST_MEAN_ENTRY = 56,
+    BEST_PEAK_ENTRY = 255
 };
+
+static const float greatest_input_scale = 1e30F;
 
 static Terms terms_of(const Searcher *searcher, const Term *items, uint32_t count) {
     return (Terms){items, count, searcher->probe.model->layout.metric != METRIC_L1};
@@ -50,19 +58,22 @@ static void requeue_front(Searcher *searcher, int32_t key) {
                                                    : searcher->frontier[--searcher->frontier_count]);
 }
 
-static Status open_node(Searcher *searcher, uint32_t level, uint32_t number) {
+static void bound_node(const Searcher *searcher, uint32_t level, uint32_t number, OpenNode *node) {
     const Model *model = searcher->probe.model;
-    const Kernel *kernel = searcher->probe.kernel;
+    node->level = level;
+    node->first = number * FANOUT;
+    searcher->probe.kernel->bound_boxes(axis_terms(searcher), boxes_node(&model->boxes, level, number),
+                                        node->keys);
+    uint32_t last = (model_leaf_count(model) - 1) >> (FANOUT_BITS * level);
+    for (uint32_t lane = last - node->first + 1; lane < FANOUT; lane++) node->keys[lane] = NO_KEY;
+}
+
+static Status open_node(Searcher *searcher, uint32_t level, uint32_t number) {
     TRY(RESERVE(searcher->nodes, searcher->node_capacity, searcher->node_count + 1));
     TRY(RESERVE(searcher->frontier, searcher->frontier_capacity, searcher->frontier_count + 1));
     OpenNode *node = searcher->nodes + searcher->node_count;
-    node->level = level;
-    node->first = number * FANOUT;
-    kernel->bound_boxes(axis_terms(searcher), boxes_node(&model->boxes, level, number), node->keys);
-    uint32_t last = (model_leaf_count(model) - 1) >> (FANOUT_BITS * level);
-    for (uint32_t lane = last - node->first + 1; lane < FANOUT; lane++) node->keys[lane] = VISITED;
-
-    int32_t key = kernel->least_key(node->keys);
+    bound_node(searcher, level, number, node);
+    int32_t key = searcher->probe.kernel->least_key(node->keys, 0);
     if (key > key_limit(searcher)) return STATUS_OK;
     uint64_t entry = pack_word((uint32_t)key, (uint32_t)searcher->node_count++);
     size_t at = searcher->frontier_count++;
@@ -74,35 +85,58 @@ static Status open_node(Searcher *searcher, uint32_t level, uint32_t number) {
 
 /* The input vector */
 
-/* A wide sum passes the limit soonest if it starts with the attributes whose entries are largest. */
-static void order_attributes(Searcher *searcher) {
+/* Fills the input vector so that the limit comes to `full_scale`. */
+static void fill_input(Searcher *searcher) {
+    const Probe *probe = &searcher->probe;
+    searcher->input_scale = LESSER(searcher->full_scale / searcher->limit, greatest_input_scale);
+    probe->kernel->fill_input(terms_of(searcher, probe->terms, searcher->input.attributes),
+                              probe->model->quantiser.ranges, searcher->input.code_span,
+                              searcher->input_scale, searcher->entries);
+}
+
+/*
+ * A wide sum passes the limit soonest if it starts with the attributes whose entries are largest. And where
+ * entries are small, a larger scale loses less to rounding down, while few saturate.
+ */
+static void tune_wide_input(Searcher *searcher) {
     const Quantiser *quantiser = &searcher->probe.model->quantiser;
     uint32_t attributes = searcher->input.attributes;
+    uint32_t *order = searcher->attribute_order;
+    float mean_entry = 0;
+    float peak_entry = 0;
     for (uint32_t i = 0; i < attributes; i++) {
+        const uint8_t *entries = searcher->entries + (size_t)i * MAX_CODES;
         uint32_t codes = quantiser_missing_code(quantiser, i);
         uint32_t total = 0;
-        for (uint32_t code = 0; code < codes; code++)
-            total += searcher->entries[(size_t)i * MAX_CODES + code];
-        searcher->ranking[i] = pack_word(UINT8_MAX - total / GREATER(codes, 1), i);
+        for (uint8_t code = 0; code < MAX_CODES; code++)
+            total += (uint8_t)(entries[code] & -(code < (uint8_t)codes));
+        float mean = (float)total / (float)codes;
+        searcher->ranking[i] = pack_word(UINT8_MAX - (uint32_t)mean, i);
+        mean_entry += mean / (float)attributes;
+        peak_entry += (float)GREATER(entries[0], entries[codes - 1]) / (float)attributes;
     }
     sort_by_key(searcher->ranking, searcher->ranking + attributes, attributes);
-    for (uint32_t i = 0; i < attributes; i++) searcher->attribute_order[i] = word_index(searcher->ranking[i]);
+    for (uint32_t i = 0; i < attributes; i++) order[i] = word_index(searcher->ranking[i]);
+    /* Past its end, the order points into the next leaf. */
+    for (uint32_t i = 0; i < LOOK_AHEAD; i++) order[attributes + i] = order[i] + attributes;
+    float growth =
+        LESSER(BEST_MEAN_ENTRY / GREATER(mean_entry, 10), BEST_PEAK_ENTRY / GREATER(peak_entry, 1));
+    if (growth < 1.2F) return;
+    searcher->full_scale = LESSER(searcher->full_scale * growth, UINT16_MAX - 1);
+    fill_input(searcher);
 }
 
 /* Fills the input vector anew whenever the limit has fallen far enough to waste its precision. */
 static void update_input(Searcher *searcher) {
-    const Probe *probe = &searcher->probe;
-    Input *input = &searcher->input;
-    float full = (float)input_full_scale(input->attributes);
-    if (searcher->limit * searcher->input_scale < 0.8F * full && searcher->input_scale < 1e30F) {
-        bool first = searcher->input_scale == 0;
-        searcher->input_scale = LESSER(full / searcher->limit, 1e30F);
-        probe->kernel->fill_input(terms_of(searcher, probe->terms, input->attributes),
-                                  probe->model->quantiser.ranges, input->code_span, searcher->input_scale,
-                                  searcher->entries);
-        if (first && input->attributes > MAX_NARROW) order_attributes(searcher);
+    if (searcher->input_scale == 0) {
+        searcher->full_scale = (float)input_full_scale(searcher->input.attributes);
+        fill_input(searcher);
+        if (searcher->input.attributes > MAX_NARROW) tune_wide_input(searcher);
+    } else if (searcher->limit * searcher->input_scale < 0.8F * searcher->full_scale &&
+               searcher->input_scale < greatest_input_scale) {
+        fill_input(searcher);
     }
-    input->limit = (uint32_t)(searcher->limit * searcher->input_scale);
+    searcher->input.limit = (uint32_t)(searcher->limit * searcher->input_scale);
 }
 
 /* Leaves */
@@ -176,7 +210,9 @@ static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
     uint64_t rows = eligible_rows(searcher, leaf);
     if (!rows) return STATUS_OK;
     searcher->leaves_visited++;
-    if (searcher->limit < INFINITY && !has_sharp_sketch(model, leaf))
+    bool worth_recall = searcher->leaves_visited > LEAVES_BEFORE_RECALL &&
+                        model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_RECALL;
+    if (searcher->limit < INFINITY && (worth_recall || !has_sharp_sketch(model, leaf)))
         TRY(recall_leaves(searcher, leaf, 1));
     else
         TRY(leaf < model->cache.leaves ? sift_by_sketch(searcher, leaf, rows)
@@ -184,26 +220,54 @@ static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
     return rerank_now(searcher);
 }
 
-static bool should_recall_whole_nodes(const Searcher *searcher) {
+/*
+ * Nearest first matters most while the limit is falling fast. Later it is quicker to take all that is left of
+ * a node at once, and later still of a node's parent.
+ */
+static bool should_sweep(const Searcher *searcher, uint32_t level) {
     const Model *model = searcher->probe.model;
-    uint32_t warm_up = LEAVES_BEFORE_RECALL + searcher->nearest.k / 16;
-    return searcher->limit < INFINITY && model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_RECALL &&
-           searcher->leaves_visited >= (cache_is_whole(model) ? warm_up : 8 * warm_up);
+    uint32_t warm_up = (LEAVES_BEFORE_SWEEPS + searcher->nearest.k / 16) * (cache_is_whole(model) ? 1 : 8);
+    return level <= 1 &&
+           searcher->leaves_visited >= (level ? SWEEPS_BEFORE_WIDER_SWEEPS * warm_up : warm_up) &&
+           searcher->limit < INFINITY && model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_SWEEPS;
+}
+
+/* The children from key `floor` up that are within the limit. */
+static uint64_t children_left(const Searcher *searcher, const OpenNode *node, int32_t floor) {
+    const Kernel *kernel = searcher->probe.kernel;
+    return kernel->keys_within(node->keys, key_limit(searcher)) &
+           ~(floor ? kernel->keys_within(node->keys, floor - 1) : 0);
+}
+
+static Status sweep_leaves(Searcher *searcher, const OpenNode *node, int32_t floor) {
+    uint64_t leaves = children_left(searcher, node, floor);
+    if (!leaves) return STATUS_OK;
+    searcher->leaves_visited += count_bits(leaves);
+    TRY(recall_leaves(searcher, node->first, leaves));
+    return rerank_pace(searcher, FANOUT);
+}
+
+/* Bounding all the children first keeps their boxes coming from memory side by side. */
+static Status sweep_nodes(Searcher *searcher, const OpenNode *parent, int32_t floor) {
+    OpenNode nodes[FANOUT];
+    size_t count = 0;
+    for (uint64_t left = children_left(searcher, parent, floor); left;)
+        bound_node(searcher, 0, parent->first + take_bit(&left), nodes + count++);
+    for (size_t i = 0; i < count; i++) TRY(sweep_leaves(searcher, nodes + i, 0));
+    return STATUS_OK;
 }
 
 static Status visit_front(Searcher *searcher) {
-    const Kernel *kernel = searcher->probe.kernel;
-    OpenNode *node = searcher->nodes + word_index(searcher->frontier[0]);
-    if (node->level == 0 && should_recall_whole_nodes(searcher)) {
-        requeue_front(searcher, VISITED);
-        TRY(recall_leaves(searcher, node->first, kernel->keys_within(node->keys, key_limit(searcher))));
-        return rerank_pace(searcher, FANOUT);
+    const OpenNode *node = searcher->nodes + word_index(searcher->frontier[0]);
+    int32_t key = (int32_t)word_key(searcher->frontier[0]);
+    if (should_sweep(searcher, node->level)) {
+        requeue_front(searcher, NO_KEY);
+        return node->level ? sweep_nodes(searcher, node, key) : sweep_leaves(searcher, node, key);
     }
-    uint32_t lane = word_key(searcher->frontier[0]) % FANOUT;
-    node->keys[lane] = VISITED;
-    requeue_front(searcher, kernel->least_key(node->keys));
-    if (node->level) return open_node(searcher, node->level - 1, node->first + lane);
-    TRY(visit_leaf(searcher, node->first + lane));
+    requeue_front(searcher, searcher->probe.kernel->least_key(node->keys, key + 1));
+    uint32_t child = node->first + (uint32_t)key % FANOUT;
+    if (node->level) return open_node(searcher, node->level - 1, child);
+    TRY(visit_leaf(searcher, child));
     return rerank_pace(searcher, 1);
 }
 

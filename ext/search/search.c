@@ -9,7 +9,7 @@ static void take_searcher_arrays(Arena *arena, void *owner) {
     const Layout *layout = &searcher->probe.model->layout;
     searcher->spare_rows = arena_take(arena, ROW_BATCH, layout->row_size);
     TAKE(arena, searcher->entries, (size_t)layout->attributes * MAX_CODES);
-    TAKE(arena, searcher->attribute_order, layout->attributes);
+    TAKE(arena, searcher->attribute_order, layout->attributes + LOOK_AHEAD);
     TAKE(arena, searcher->ranking, 2 * (size_t)layout->attributes);
 }
 
@@ -18,7 +18,7 @@ Status searcher_create(Searcher *searcher, const Model *model, const Kernel *ker
     TRY(probe_create(&searcher->probe, model, kernel));
     TRY(arena_create(&searcher->arena, take_searcher_arrays, searcher));
     memset(searcher->entries, 0, (size_t)model->layout.attributes * MAX_CODES);
-    for (uint32_t i = 0; i < model->layout.attributes; i++) searcher->attribute_order[i] = i;
+    for (uint32_t i = 0; i < model->layout.attributes + LOOK_AHEAD; i++) searcher->attribute_order[i] = i;
     searcher->input = (Input){searcher->entries, searcher->attribute_order, model->layout.attributes, 0, 0};
     return STATUS_OK;
 }

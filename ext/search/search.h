@@ -22,7 +22,7 @@ static inline Request request_for(uint32_t k, uint32_t skip) {
     return (Request){.k = k, .radius = INFINITY, .skip = skip};
 }
 
-/* A node of the tree whose boxes have been bounded; a child's key is struck out once it has been visited. */
+/* A node of the tree whose boxes have been bounded. Its children are visited in order of their keys. */
 typedef struct OpenNode {
     int32_t keys[FANOUT];
     uint32_t level, first;
@@ -47,6 +47,7 @@ typedef struct Searcher {
     uint8_t *entries;
     uint32_t *attribute_order;
     uint64_t *ranking;
+    float full_scale;
     float input_scale; /* 0 until the input vector has been filled */
 
     OpenNode *nodes;

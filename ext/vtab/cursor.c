@@ -4,10 +4,14 @@
 #include "cmm/cache.h"
 #include "vtab/values.h"
 
-int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **opened) {
-    (void)table;
-    Cursor *cursor = calloc(1, sizeof *cursor);
+/* Buffers for up to this many neighbours are worth keeping for the next statement. */
+enum { MOST_SPARE_NEIGHBORS = 1 << 14 };
+
+int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
+    IndexTable *table = (IndexTable *)base;
+    Cursor *cursor = table->spare_cursor ? table->spare_cursor : calloc(1, sizeof *cursor);
     if (!cursor) return SQLITE_NOMEM;
+    table->spare_cursor = NULL;
     cursor->changes_at_sync = -1;
     *opened = &cursor->base;
     return SQLITE_OK;
@@ -33,14 +37,24 @@ static void end_answer(Cursor *cursor) {
     cursor->more = false;
 }
 
-int cursor_close(sqlite3_vtab_cursor *base) {
-    Cursor *cursor = (Cursor *)base;
-    end_answer(cursor);
-    forget_subject(cursor);
+void cursor_free(Cursor *cursor) {
+    if (!cursor) return;
     forget_model(cursor);
-    free(cursor->ranking);
     free(cursor->query_bytes);
     free(cursor);
+}
+
+int cursor_close(sqlite3_vtab_cursor *base) {
+    Cursor *cursor = (Cursor *)base;
+    IndexTable *table = (IndexTable *)base->pVtab;
+    end_answer(cursor);
+    forget_subject(cursor);
+    free(cursor->ranking);
+    cursor->ranking = NULL;
+    if (table->spare_cursor || cursor->searcher.nearest.capacity > MOST_SPARE_NEIGHBORS)
+        cursor_free(cursor);
+    else
+        table->spare_cursor = cursor;
     return SQLITE_OK;
 }
 

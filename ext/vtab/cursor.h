@@ -11,6 +11,7 @@ typedef struct IndexTable {
     Index index;
     QueryReader query_reader;
     int command_column;
+    struct Cursor *spare_cursor; /* closed, but with its buffers */
 } IndexTable;
 
 /* The model's state, as far as a cursor's saved work depends on it. */
@@ -52,7 +53,9 @@ static inline Index *cursor_index(const Cursor *cursor) {
     return &((IndexTable *)cursor->base.pVtab)->index;
 }
 
-int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **opened);
+void cursor_free(Cursor *cursor);
+
+int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened);
 int cursor_close(sqlite3_vtab_cursor *base);
 int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *roles, int count,
                   sqlite3_value **arguments);

@@ -14,6 +14,7 @@ static const char columns_sql[] =
 
 static int table_disconnect(sqlite3_vtab *base) {
     IndexTable *table = (IndexTable *)base;
+    cursor_free(table->spare_cursor);
     query_reader_free(&table->query_reader);
     index_close(&table->index);
     sqlite3_free(base->zErrMsg);

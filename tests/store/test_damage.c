@@ -97,7 +97,6 @@ static const char *const table_damage[] = {
     "INSERT INTO nn_cmm SELECT id + 1, bytes FROM nn_cmm WHERE id > 0",
     "INSERT INTO nn_cmm VALUES (-1, x'00')",
     "DROP TABLE nn_cmm",
-    "DROP TABLE nn_cmm; CREATE TABLE nn_cmm(other)",
     "DELETE FROM nn_marker",
     "DELETE FROM nn_marker; VACUUM",
     "UPDATE nn_marker SET rowid = 99",
@@ -113,7 +112,6 @@ static const char *const table_damage[] = {
     "UPDATE nn_pending SET old_id = 'text', new_id = x'00'",
     "UPDATE nn_pending SET done = 1 - done",
     "DROP TABLE nn_pending",
-    "DROP TABLE nn_pending; CREATE TABLE nn_pending(other)",
 };
 
 TEST_EACH(a_damaged_table_is_reported_or_harmless, COUNT(table_damage)) {
@@ -213,4 +211,14 @@ TEST_EACH(pragma_integrity_check_covers_the_index, sqlite3_libversion_number() >
     ck_assert_ptr_nonnull(strstr(fetch_text(db, "PRAGMA integrity_check"), "'rebuild'"));
     run(db, REBUILD);
     EXPECT_ROWS(db, "ok", "PRAGMA integrity_check");
+}
+
+// A command cannot drop a table, so 'rebuild' is no remedy for one that has been replaced by a stranger.
+TEST_EACH(a_foreign_table_of_the_same_name_is_reported_and_can_be_dropped, 2) {
+    const char *name = _i ? "nn_cmm" : "nn_pending";
+    open_damaged(text_of("DROP TABLE %s; CREATE TABLE %s(other)", name, name));
+    sqlite3 *db = open_database(scratch_path("db"));
+    expect_corrupt(db, NEAREST);
+    run(db, "DROP TABLE nn; %s", SOME_WRITES);
+    expect_no_trace(db);
 }

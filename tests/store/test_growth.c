@@ -1,7 +1,7 @@
 // Space stays bounded, and answers right, with no upkeep.
 #include "store/upkeep.h"
 
-enum { LOG_WINDOW = 131072, ROWS = 2000 };
+enum { LOG_WINDOW = 262144, ROWS = 2000 };
 
 static sqlite3_int64 file_size(sqlite3 *db) {
     return fetch_int(db, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
