@@ -1,6 +1,7 @@
 #include "analysis/graph.h"
 
 #include "analysis/znp.h"
+#include "search/twins.h"
 
 static void take_graph_arrays(Arena *arena, void *owner) {
     Graph *graph = owner;
@@ -27,7 +28,7 @@ static Status search_edges(void *context, uint32_t worker, Searcher *searcher, u
     Graph *graph = context;
     Request request = request_for(graph->k, slot);
     TRY(searcher_aim_at_slot(searcher, slot));
-    TRY(search(searcher, &request));
+    TRY(search_from_row(searcher, &request));
     keep_edges(graph, &searcher->nearest, slot);
     return STATUS_OK;
 }
@@ -46,7 +47,8 @@ static Status measure_edges(void *context, uint32_t worker, Searcher *searcher, 
     /* A row with gaps ignores those columns, which the guesses could not do. */
     if (searcher->probe.present < guesses->attributes_with_values)
         return search_edges(graph, worker, searcher, slot);
-    TRY(search_among(searcher, graph->k, guesses->slots + (size_t)slot * guesses->width, guesses->width));
+    Request request = request_for(graph->k, slot);
+    TRY(search_among(searcher, &request, guesses->slots + (size_t)slot * guesses->width, guesses->width));
     keep_edges(graph, &searcher->nearest, slot);
     return STATUS_OK;
 }
@@ -67,5 +69,6 @@ Status graph_build(Graph *graph, const Job *job, uint32_t k, GraphMethod method)
 }
 
 Status graph_recall_row(const Graph *graph, Searcher *searcher, uint32_t slot) {
-    return search_among(searcher, graph->k, graph->slots + (size_t)slot * graph->k, graph->counts[slot]);
+    Request request = request_for(graph->k, slot);
+    return search_among(searcher, &request, graph->slots + (size_t)slot * graph->k, graph->counts[slot]);
 }

@@ -8,9 +8,9 @@
  * Steps go on until no point moves or the work allowed is spent. Small tables always reach the end; large
  * ones get at least the least steps below.
  */
-enum { LEAST_QUICK_STEPS = 150, LEAST_FULL_STEPS = 3, MOST_FULL_STEPS = 50 };
+enum { LEAST_QUICK_STEPS = 100, LEAST_FULL_STEPS = 10, MOST_FULL_STEPS = 100, QUICK_STEPS_A_FULL_STEP = 10 };
 static const double full_step_budget = 3e9;  /* multiplications */
-static const double quick_step_budget = 3e7; /* points looked over */
+static const double quick_step_budget = 2e7; /* points looked over */
 
 static bool is_blank(const Points *points, const double *coordinates) {
     for (uint32_t i = 0; i < points->space.dimensions; i++)
@@ -135,8 +135,11 @@ static Status converge(Lloyd *lloyd) {
         bool spent = full >= full_steps || quick >= quick_steps;
         if (assignment_stands(lloyd) || full == MOST_FULL_STEPS || (spent && !would_leave_empty(lloyd)))
             return STATUS_OK;
-        /* Centres move most at first, so the graph is made again after 1, 2, 4, ... steps. */
-        for (; lloyd_update(lloyd) && quick < quick_steps; quick++)
+        /* Quick steps stall where a point's nearest centre is no neighbour of its own, so full steps come
+         * between. Centres move most at first, so the graph is made again after 1, 2, 4, ... steps. */
+        double last =
+            LESSER(lloyd_uses_graph(lloyd) ? quick + QUICK_STEPS_A_FULL_STEP : INFINITY, quick_steps);
+        for (; lloyd_update(lloyd) && quick < last; quick++)
             TRY(lloyd_assign_quickly(lloyd, !(quick & (quick + 1))));
     }
 }

@@ -35,6 +35,8 @@ typedef struct Lloyd {
 Status lloyd_create(Lloyd *lloyd, const Points *points, uint32_t count);
 void lloyd_free(Lloyd *lloyd);
 
+bool lloyd_uses_graph(const Lloyd *lloyd);
+
 /* Each fills `nearest`. The first compares every point with every centre. */
 Status lloyd_assign_fully(Lloyd *lloyd);
 Status lloyd_assign_quickly(Lloyd *lloyd, bool relink);

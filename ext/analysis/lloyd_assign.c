@@ -9,7 +9,7 @@
 
 enum { TILE_POINTS = 32, WORK_WORTH_THREADS = 1 << 20 };
 
-static bool uses_graph(const Lloyd *lloyd) {
+bool lloyd_uses_graph(const Lloyd *lloyd) {
     return lloyd->count > MOST_CLUSTERS_WITHOUT_GRAPH;
 }
 
@@ -149,8 +149,8 @@ static void add_drift(Lloyd *lloyd) {
     for (uint32_t centre = 0; centre < lloyd->count; centre++)
         greatest = GREATER(lloyd->moved[centre], greatest);
     for (uint32_t centre = 0; centre < lloyd->count; centre++) {
-        if (uses_graph(lloyd)) greatest = 0;
-        for (size_t i = 0; uses_graph(lloyd) && i < CENTRE_NEIGHBORS; i++)
+        if (lloyd_uses_graph(lloyd)) greatest = 0;
+        for (size_t i = 0; lloyd_uses_graph(lloyd) && i < CENTRE_NEIGHBORS; i++)
             greatest =
                 GREATER(lloyd->moved[lloyd->neighbors[(size_t)centre * CENTRE_NEIGHBORS + i]], greatest);
         lloyd->drift[centre] += lloyd->moved[centre] + greatest;
@@ -158,7 +158,7 @@ static void add_drift(Lloyd *lloyd) {
 }
 
 Status lloyd_assign_quickly(Lloyd *lloyd, bool relink) {
-    if (relink && uses_graph(lloyd)) {
+    if (relink && lloyd_uses_graph(lloyd)) {
         place_centres(lloyd);
         TRY(share_work(lloyd, lloyd->count, comparison_cost(lloyd, lloyd->count), link_centres));
     }
@@ -168,7 +168,7 @@ Status lloyd_assign_quickly(Lloyd *lloyd, bool relink) {
         lloyd->queue[queued] = point;
         queued += lloyd->due[point] < lloyd->drift[lloyd->assigned[point]];
     }
-    if (!uses_graph(lloyd)) return assign_queue(lloyd, queued);
+    if (!lloyd_uses_graph(lloyd)) return assign_queue(lloyd, queued);
     lloyd_group_queue(lloyd, queued);
     return share_work(lloyd, lloyd->count,
                       comparison_cost(lloyd, CENTRE_NEIGHBORS) * (queued / lloyd->count + 4),

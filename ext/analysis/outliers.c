@@ -1,6 +1,7 @@
 #include "analysis/outliers.h"
 
 #include "base/sort.h"
+#include "search/twins.h"
 
 /* scikit-learn's guard against dividing by a mean reach of zero. */
 static const double least_reach = 1e-10;
@@ -57,7 +58,7 @@ static Status find_neighbors(const Scorer *scorer, Searcher *searcher, uint32_t 
     Request request = scorer->request;
     request.skip = slot;
     request.enough = enough;
-    return search(searcher, &request);
+    return search_from_row(searcher, &request);
 }
 
 Status scorer_search(const Scorer *scorer, Searcher *searcher, uint32_t slot) {
@@ -89,18 +90,16 @@ static Status survey(const Scorer *scorer, Searcher *searcher, uint32_t slot, Sc
     if (!own) return STATUS_NO_MEMORY;
     *own = (Neighborhood){.density = -1, .count = (uint32_t)nearest->count};
     for (uint32_t i = 0; i < own->count; i++) {
-        own->k_distance = nearest->items[i].distance * gaps.stretch;
-        own->members[i] = (struct Member){own->k_distance, nearest->items[i].slot};
+        own->k_distance = nearest->items[i].distance;
+        own->members[i] = (struct Member){own->k_distance * gaps.stretch, nearest->items[i].slot};
     }
-    if (own->count && own->k_distance == 0 && slot != NO_SLOT) {
-        Request differing = request_for(1, slot);
-        differing.after = &(Neighbor){.distance = 0, .id = INT64_MAX};
-        Status status = search(searcher, &differing);
-        if (status) {
-            free(own);
-            return status;
-        }
-        if (nearest->count) own->k_distance = nearest->items[0].distance * gaps.stretch;
+    Status status = own->count && own->k_distance == 0 && slot != NO_SLOT
+                        ? search_past_twins(searcher, &own->k_distance)
+                        : STATUS_OK;
+    own->k_distance *= gaps.stretch;
+    if (status) {
+        free(own);
+        return status;
     }
     *found = own;
     return STATUS_OK;

@@ -25,7 +25,16 @@ static inline float *cache_sketch(const Model *model, uint32_t leaf) {
     return model->cache.sketch + (size_t)leaf * model->boxes.axis_count * LEAF_ROWS;
 }
 
-void cache_clear_sketch(Model *model, uint32_t leaf);
+static inline uint8_t *cache_pairs(const Model *model, uint32_t leaf) {
+    return model->cache.pairs + (size_t)leaf * divide_up(model->layout.attributes, 2) * LEAF_ROWS;
+}
+
+/* A code times this, over 256, is the 4-bit code that stands for it in `pairs`. */
+static inline uint32_t coarse_factor(const Model *model) {
+    return 16 * 256 / (LESSER(model->layout.bins, MAX_CODES - 1U) + 1);
+}
+
+void cache_clear_leaf(Model *model, uint32_t leaf);
 void cache_store(Model *model, uint32_t slot, const void *row, const float *coordinates);
 
 /* Points `row` at the cached row, or at `spare` after fetching into it. */

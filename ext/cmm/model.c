@@ -139,7 +139,7 @@ void model_append(Model *model, int64_t id, const void *row) {
     /* Kernels read whole leaves, unused slots included. */
     if (slot % LEAF_ROWS == 0) {
         memset(model_codes(model, slot), 0, (size_t)model->layout.attributes * LEAF_ROWS);
-        cache_clear_sketch(model, slot / LEAF_ROWS);
+        cache_clear_leaf(model, slot / LEAF_ROWS);
     }
     model->ids[slot] = id;
     write_slot(model, slot, row);

@@ -24,6 +24,7 @@ typedef struct Cache {
     uint32_t leaves;
     uint8_t *rows;
     float *sketch;
+    uint8_t *pairs; /* if set, the codes again in half the bytes: [leaf][pair of attributes][LEAF_ROWS] */
 } Cache;
 
 typedef struct Model {

@@ -25,6 +25,10 @@ INLINE __m256i load_integers(const void *from) {
     return _mm256_loadu_si256(from);
 }
 
+INLINE __m256i load_sixteen(const uint8_t *entries) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)entries));
+}
+
 /*
  * A shuffle gives zero for a negative index, so a code picks from its own 16 entries and all earlier
  * sixteens. XOR with the previous sixteen makes those earlier picks cancel.
@@ -34,7 +38,7 @@ INLINE Bytes look_up(const uint8_t *entries, uint32_t span, const uint8_t *codes
     __m256i indexes[2] = {load_integers(codes), load_integers(codes + 32)};
     __m256i previous = _mm256_setzero_si256();
     for (uint32_t first = 0; first < span; first += 16) {
-        __m256i sixteen = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(entries + first)));
+        __m256i sixteen = load_sixteen(entries + first);
         for (int half = 0; half < 2; half++) {
             found.halves[half] ^= _mm256_shuffle_epi8(sixteen ^ previous, indexes[half]);
             indexes[half] = _mm256_sub_epi8(indexes[half], _mm256_set1_epi8(16));
@@ -48,6 +52,18 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     for (int half = 0; half < 2; half++)
         sums.halves[half] = _mm256_adds_epu8(sums.halves[half], more.halves[half]);
     return sums;
+}
+
+INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+    Bytes found;
+    __m256i nibble = _mm256_set1_epi8(15);
+    for (size_t half = 0; half < 2; half++) {
+        __m256i pairs = load_integers(codes + 32 * half);
+        found.halves[half] = _mm256_adds_epu8(
+            _mm256_shuffle_epi8(load_sixteen(entries), pairs & nibble),
+            _mm256_shuffle_epi8(load_sixteen(entries + 16), _mm256_srli_epi16(pairs, 4) & nibble));
+    }
+    return found;
 }
 
 INLINE Words add_words(Words sums, Bytes more) {

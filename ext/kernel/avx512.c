@@ -28,6 +28,15 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return _mm512_adds_epu8(sums, more);
 }
 
+INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+    __m512i pairs = _mm512_loadu_si512(codes);
+    /* The permute reads six bits of an index, so a table that repeats needs no mask. */
+    __m512i low = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)entries));
+    __m512i high = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(entries + 16)));
+    return add_bytes(_mm512_permutexvar_epi8(pairs, low),
+                     _mm512_permutexvar_epi8(_mm512_srli_epi16(pairs, 4), high));
+}
+
 INLINE Words add_words(Words sums, Bytes more) {
     return (Words){_mm512_adds_epu16(sums.even, _mm512_and_si512(more, _mm512_set1_epi16(255))),
                    _mm512_adds_epu16(sums.odd, _mm512_srli_epi16(more, 8))};

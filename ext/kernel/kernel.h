@@ -13,6 +13,8 @@ enum {
     MAX_NARROW = 24,   /* the most attributes for which 8-bit sums are fine enough */
     ROW_BATCH = 8,     /* row lists are readable up to a multiple of this */
     ABANDON_SPAN = 16, /* attributes between two checks of whether a leaf is already too far */
+    PAIRED_CODES =
+        0, /* each byte has two 4-bit codes: the low one picks from 16 entries, the high from the next 16 */
     LOOK_AHEAD = 48,   /* an input's order is readable this far past its end */
     BLOCK_POINTS = 16, /* points measured together: [dimension][BLOCK_POINTS] */
     CODE_STRIDE = 64,  /* a point's 7-bit codes are padded to a multiple of this */
@@ -33,10 +35,11 @@ typedef struct Terms {
 /* The CMM's input vector: for each attribute, MAX_CODES small integers. */
 typedef struct Input {
     const uint8_t *entries;
-    const uint32_t *order; /* attributes, the most telling first; read only above MAX_NARROW */
+    const uint32_t *order; /* attributes, the most telling first; read only if `wide` */
+    bool wide;             /* sums have 16 bits */
     uint32_t attributes;
-    uint32_t code_span; /* no stored code reaches this */
-    uint32_t limit;     /* below 255 up to MAX_NARROW attributes, else below 65535 */
+    uint32_t code_span; /* no stored code reaches this; or PAIRED_CODES */
+    uint32_t limit;     /* below the sums' greatest value */
 } Input;
 
 /* The same in double precision: min(weight * |x - value| / scale, cap), and `cap` where x is NaN. */

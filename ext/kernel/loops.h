@@ -23,11 +23,32 @@ INLINE Doubles load_doubles(const double *from) {
 
 /* Recall */
 
-INLINE uint64_t recall_narrow(const Input *input, uint32_t span, const uint8_t *codes) {
-    Bytes sums = look_up(input->entries, span, codes);
-    for (size_t at = LEAF_ROWS; at < (size_t)input->attributes * LEAF_ROWS; at += LEAF_ROWS)
-        sums = add_bytes(sums, look_up(input->entries + at, span, codes + at));
-    return bytes_within(sums, input->limit);
+enum { LEAVES_AT_ONCE = 4 };
+
+INLINE Bytes look_up_codes(const uint8_t *entries, uint32_t span, const uint8_t *codes) {
+    return span == PAIRED_CODES ? look_up_pairs(entries, codes) : look_up(entries, span, codes);
+}
+
+/* Takes `count` of the leaves side by side, which share each load of entries. Returns those with hits. */
+INLINE uint64_t recall_narrow(const Input *input, uint32_t span, const uint8_t *codes, uint64_t *leaves,
+                              size_t count, uint64_t *hits) {
+    size_t size = (size_t)input->attributes * LEAF_ROWS;
+    uint32_t taken[LEAVES_AT_ONCE];
+    Bytes sums[LEAVES_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        taken[i] = take_bit(leaves);
+        sums[i] = look_up_codes(input->entries, span, codes + taken[i] * size);
+    }
+    for (size_t at = LEAF_ROWS; at < size; at += LEAF_ROWS)
+        for (size_t i = 0; i < count; i++)
+            sums[i] =
+                add_bytes(sums[i], look_up_codes(input->entries + at, span, codes + taken[i] * size + at));
+    uint64_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        hits[taken[i]] = bytes_within(sums[i], input->limit);
+        found |= (uint64_t)(hits[taken[i]] != 0) << taken[i];
+    }
+    return found;
 }
 
 INLINE uint64_t recall_wide(const Input *input, uint32_t span, const uint8_t *codes) {
@@ -38,7 +59,7 @@ INLINE uint64_t recall_wide(const Input *input, uint32_t span, const uint8_t *co
             size_t at = (size_t)input->order[done] * LEAF_ROWS;
             /* The order defeats the hardware's prefetcher. */
             __builtin_prefetch(codes + (size_t)input->order[done + LOOK_AHEAD] * LEAF_ROWS);
-            sums = add_words(sums, look_up(input->entries + at, span, codes + at));
+            sums = add_words(sums, look_up_codes(input->entries + at, span, codes + at));
         }
         if (!any_word_within(sums, input->limit)) return 0;
     }
@@ -49,18 +70,20 @@ INLINE uint64_t recall_leaves(const Input *input, uint32_t span, const uint8_t *
                               uint64_t *hits) {
     const Input held = *input;
     uint64_t found = 0;
-    while (leaves) {
+    while (held.wide && leaves) {
         uint32_t leaf = take_bit(&leaves);
-        const uint8_t *own = codes + (size_t)leaf * held.attributes * LEAF_ROWS;
-        hits[leaf] =
-            held.attributes <= MAX_NARROW ? recall_narrow(&held, span, own) : recall_wide(&held, span, own);
+        hits[leaf] = recall_wide(&held, span, codes + (size_t)leaf * held.attributes * LEAF_ROWS);
         found |= (uint64_t)(hits[leaf] != 0) << leaf;
     }
+    for (uint32_t groups = count_bits(leaves) / LEAVES_AT_ONCE; groups; groups--)
+        found |= recall_narrow(&held, span, codes, &leaves, LEAVES_AT_ONCE, hits);
+    while (leaves) found |= recall_narrow(&held, span, codes, &leaves, 1, hits);
     return found;
 }
 
 /* A constant span lets a look-up made of 16-entry shuffles drop those that it does not need. */
 ROUTINE uint64_t recall(const Input *input, const uint8_t *codes, uint64_t leaves, uint64_t *hits) {
+    if (input->code_span == PAIRED_CODES) return recall_leaves(input, PAIRED_CODES, codes, leaves, hits);
     if (input->code_span <= 16) return recall_leaves(input, 16, codes, leaves, hits);
     if (input->code_span <= 32) return recall_leaves(input, 32, codes, leaves, hits);
     if (input->code_span <= 48) return recall_leaves(input, 48, codes, leaves, hits);

@@ -33,6 +33,14 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return sums;
 }
 
+INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+    Bytes found = vld1q_u8_x4(codes);
+    for (int i = 0; i < QUARTERS; i++)
+        found.val[i] = vqaddq_u8(vqtbl1q_u8(vld1q_u8(entries), vandq_u8(found.val[i], vdupq_n_u8(15))),
+                                 vqtbl1q_u8(vld1q_u8(entries + 16), vshrq_n_u8(found.val[i], 4)));
+    return found;
+}
+
 INLINE Words add_words(Words sums, Bytes more) {
     for (int i = 0; i < QUARTERS; i++) {
         sums.low[i] = vqaddq_u16(sums.low[i], vmovl_u8(vget_low_u8(more.val[i])));

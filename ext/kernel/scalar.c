@@ -32,6 +32,14 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return sums;
 }
 
+INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+    Bytes found;
+    for (int row = 0; row < LEAF_ROWS; row++)
+        found.rows[row] =
+            (uint8_t)LESSER(entries[codes[row] % 16] + entries[16 + codes[row] / 16], UINT8_MAX);
+    return found;
+}
+
 INLINE Words add_words(Words sums, Bytes more) {
     for (int row = 0; row < LEAF_ROWS; row++)
         sums.rows[row] = (uint16_t)LESSER(sums.rows[row] + more.rows[row], UINT16_MAX);

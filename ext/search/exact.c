@@ -131,12 +131,54 @@ static void update_input(Searcher *searcher) {
     if (searcher->input_scale == 0) {
         searcher->full_scale = (float)input_full_scale(searcher->input.attributes);
         fill_input(searcher);
-        if (searcher->input.attributes > MAX_NARROW) tune_wide_input(searcher);
+        if (searcher->input.wide) tune_wide_input(searcher);
     } else if (searcher->limit * searcher->input_scale < 0.8F * searcher->full_scale &&
                searcher->input_scale < greatest_input_scale) {
         fill_input(searcher);
     }
     searcher->input.limit = (uint32_t)(searcher->limit * searcher->input_scale);
+}
+
+/* A 4-bit code's entry is the least of those of the codes that it stands for. */
+static void fill_pair_entries(Searcher *searcher) {
+    const Model *model = searcher->probe.model;
+    uint32_t factor = coarse_factor(model);
+    uint32_t attributes = searcher->input.attributes;
+    for (size_t i = 0; i < attributes + attributes % 2; i++) {
+        uint8_t *coarse =
+            memset(searcher->pair_entries[i / 2] + i % 2 * 16, i < attributes ? UINT8_MAX : 0, 16);
+        for (uint32_t code = 0; i < attributes && code < searcher->input.code_span; code++) {
+            uint8_t *least = coarse + code * factor / 256 % 16;
+            *least = LESSER(searcher->entries[i * MAX_CODES + code], *least);
+        }
+    }
+    searcher->pair_scale = searcher->input_scale;
+}
+
+/* Late in a search most leaves have no candidate, and half the bytes can show that. Where they do not, it
+ * rests.
+ */
+static uint64_t screen_by_pairs(Searcher *searcher, uint32_t first, uint64_t leaves) {
+    static const uint32_t in_order[MAX_AXES / 2 + LOOK_AHEAD] = {
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23};
+    const Model *model = searcher->probe.model;
+    if (!model->cache.pairs || !cache_is_whole(model)) return leaves;
+    if (searcher->pair_credit < 0) {
+        searcher->pair_credit += 2;
+        return leaves;
+    }
+    update_input(searcher);
+    if (searcher->pair_scale != searcher->input_scale) fill_pair_entries(searcher);
+    Input input = {searcher->pair_entries[0],
+                   in_order,
+                   searcher->input.wide,
+                   divide_up(searcher->input.attributes, 2),
+                   PAIRED_CODES,
+                   searcher->input.limit};
+    uint64_t hits[FANOUT];
+    uint64_t passed = searcher->probe.kernel->recall(&input, cache_pairs(model, first), leaves, hits);
+    searcher->pair_credit += (int32_t)count_bits(leaves) - 2 * (int32_t)count_bits(passed);
+    return passed;
 }
 
 /* Leaves */
@@ -243,7 +285,8 @@ static Status sweep_leaves(Searcher *searcher, const OpenNode *node, int32_t flo
     uint64_t leaves = children_left(searcher, node, floor);
     if (!leaves) return STATUS_OK;
     searcher->leaves_visited += count_bits(leaves);
-    TRY(recall_leaves(searcher, node->first, leaves));
+    leaves = screen_by_pairs(searcher, node->first, leaves);
+    if (leaves) TRY(recall_leaves(searcher, node->first, leaves));
     return rerank_pace(searcher, FANOUT);
 }
 
@@ -274,7 +317,8 @@ static Status visit_front(Searcher *searcher) {
 Status choose_by_bounds(Searcher *searcher) {
     searcher->node_count = searcher->frontier_count = 0;
     searcher->leaves_visited = 0;
-    searcher->input_scale = 0;
+    searcher->input_scale = searcher->pair_scale = 0;
+    searcher->pair_credit = -(int32_t)(6 + searcher->nearest.k / 8);
     uint32_t top = 0;
     while ((model_leaf_count(searcher->probe.model) - 1) >> (FANOUT_BITS * (top + 1))) top++;
     TRY(open_node(searcher, top, 0));

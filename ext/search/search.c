@@ -10,6 +10,7 @@ static void take_searcher_arrays(Arena *arena, void *owner) {
     searcher->spare_rows = arena_take(arena, ROW_BATCH, layout->row_size);
     TAKE(arena, searcher->entries, (size_t)layout->attributes * MAX_CODES);
     TAKE(arena, searcher->attribute_order, layout->attributes + LOOK_AHEAD);
+    TAKE(arena, searcher->heap.query, layout->attributes);
     TAKE(arena, searcher->ranking, 2 * (size_t)layout->attributes);
 }
 
@@ -19,7 +20,10 @@ Status searcher_create(Searcher *searcher, const Model *model, const Kernel *ker
     TRY(arena_create(&searcher->arena, take_searcher_arrays, searcher));
     memset(searcher->entries, 0, (size_t)model->layout.attributes * MAX_CODES);
     for (uint32_t i = 0; i < model->layout.attributes + LOOK_AHEAD; i++) searcher->attribute_order[i] = i;
-    searcher->input = (Input){searcher->entries, searcher->attribute_order, model->layout.attributes, 0, 0};
+    searcher->input = (Input){.entries = searcher->entries,
+                              .order = searcher->attribute_order,
+                              .wide = model->layout.attributes > MAX_NARROW,
+                              .attributes = model->layout.attributes};
     return STATUS_OK;
 }
 
@@ -28,6 +32,7 @@ void searcher_free(Searcher *searcher) {
     nearest_free(&searcher->nearest);
     arena_free(&searcher->arena);
     free(searcher->nodes);
+    free(searcher->heap.slots);
     free(searcher->frontier);
     *searcher = (Searcher){0};
 }
@@ -76,9 +81,9 @@ Status search(Searcher *searcher, const Request *request) {
     return end_search(searcher);
 }
 
-Status search_among(Searcher *searcher, uint32_t k, const uint32_t *slots, uint32_t count) {
-    Request request = request_for(k, NO_SLOT);
-    if (!begin_search(searcher, &request)) return STATUS_OK;
-    for (uint32_t i = 0; i < count; i++) TRY(rerank_slot_later(searcher, slots[i]));
+Status search_among(Searcher *searcher, const Request *request, const uint32_t *slots, uint32_t count) {
+    if (!begin_search(searcher, request)) return STATUS_OK;
+    for (uint32_t i = 0; i < count; i++)
+        if (slots[i] != request->skip) TRY(rerank_slot_later(searcher, slots[i]));
     return end_search(searcher);
 }

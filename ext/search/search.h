@@ -28,6 +28,16 @@ typedef struct OpenNode {
     uint32_t level, first;
 } OpenNode;
 
+/* The last heap of equal rows that a search started in: see twins.h. */
+typedef struct Heap {
+    double *query;
+    uint32_t *slots; /* that row and its neighbours */
+    uint32_t count;
+    size_t capacity;
+    uint64_t changes;     /* of the model then */
+    double distance_past; /* negative until known */
+} Heap;
+
 typedef struct Searcher {
     Probe probe;
     Nearest nearest;     /* the answer */
@@ -45,6 +55,9 @@ typedef struct Searcher {
 
     Input input;
     uint8_t *entries;
+    uint8_t pair_entries[MAX_AXES / 2][MAX_CODES];
+    float pair_scale;    /* the input scale that those were made at */
+    int32_t pair_credit; /* leaves that the pairs have ruled out, less those that they have not */
     uint32_t *attribute_order;
     uint64_t *ranking;
     float full_scale;
@@ -54,6 +67,8 @@ typedef struct Searcher {
     uint64_t *frontier; /* a heap of each open node's least key, packed with its place in `nodes` */
     size_t node_count, node_capacity, frontier_count, frontier_capacity;
     uint32_t leaves_visited;
+
+    Heap heap;
 } Searcher;
 
 Status searcher_create(Searcher *searcher, const Model *model, const Kernel *kernel, RowSource *source);
@@ -66,6 +81,6 @@ Status searcher_aim_at_slot(Searcher *searcher, uint32_t slot);
 /* Searches from the aimed probe. */
 Status search(Searcher *searcher, const Request *request);
 /* The same among a list of distinct slots. */
-Status search_among(Searcher *searcher, uint32_t k, const uint32_t *slots, uint32_t count);
+Status search_among(Searcher *searcher, const Request *request, const uint32_t *slots, uint32_t count);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* One code is kept for missing values, so 31 bins take two 16-entry shuffles and 63 take four. */
+/* The most that have a code each, beside the one for missing values. Fewer are no faster. */
 enum { DEFAULT_BINS = 63 };
 
 typedef enum {

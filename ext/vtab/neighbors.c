@@ -28,7 +28,8 @@ static Status search_batch(Cursor *cursor, uint64_t size, const Neighbor *after)
 static Status measure_one(Cursor *cursor) {
     uint32_t slot = NO_SLOT;
     TRY(model_find(cursor_index(cursor)->model, cursor->question.scope.id, &slot));
-    TRY(search_among(&cursor->searcher, 1, &slot, slot != NO_SLOT && slot != cursor->subject_slot));
+    Request request = request_for(1, cursor->subject_slot);
+    TRY(search_among(&cursor->searcher, &request, &slot, slot != NO_SLOT));
     show_found(cursor);
     return SQLITE_OK;
 }
