@@ -138,7 +138,7 @@ static Status converge(Lloyd *lloyd) {
         /* Quick steps stall where a point's nearest centre is no neighbour of its own, so full steps come
          * between. Centres move most at first, so the graph is made again after 1, 2, 4, ... steps. */
         double last =
-            LESSER(lloyd_uses_graph(lloyd) ? quick + QUICK_STEPS_A_FULL_STEP : INFINITY, quick_steps);
+            lloyd_uses_graph(lloyd) ? fmin(quick + QUICK_STEPS_A_FULL_STEP, quick_steps) : quick_steps;
         for (; lloyd_update(lloyd) && quick < last; quick++)
             TRY(lloyd_assign_quickly(lloyd, !(quick & (quick + 1))));
     }

@@ -207,7 +207,8 @@ static Status score_by_distances(Scorer *scorer, const uint64_t *filter, uint32_
     Ranking ranking = {scorer, wanted ? leaders : NULL, calloc((size_t)scorer->slot_count + 1, 1)};
     Status status = STATUS_NO_MEMORY;
     if (leaders && ranking.finished) {
-        for (uint32_t i = 0; i < threads; i++) nearest_start(leaders + i, wanted, INFINITY);
+        for (uint32_t i = 0; i < threads; i++)
+            nearest_start(leaders + i, scorer->job.kernel, wanted, INFINITY);
         status = job_each_row(&scorer->job, filter, score_slot, &ranking);
         for (uint32_t i = 0; i < threads; i++) nearest_free(leaders + i);
         for (uint32_t slot = 0; slot < scorer->slot_count; slot++)

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-enum { MAX_AXES = 48, MAX_LEVELS = 7, FANOUT_BITS = 4 };
+enum { MAX_AXES = 64, MAX_LEVELS = 7, FANOUT_BITS = 4 };
 
 typedef struct Boxes {
     uint32_t axis_count;

@@ -75,6 +75,10 @@ typedef struct Kernel {
     uint64_t (*bound_rows)(Terms terms, const float *sketch, float limit, float *bounds);
     uint64_t (*rows_within)(const float *bounds, float limit);
 
+    /* How many keys are less than each. They are below 2^31, and both arrays have room up to a multiple
+     * of 32. */
+    void (*rank_keys)(const uint32_t *keys, uint32_t count, uint32_t *ranks);
+
     /* Sums each row's first `attributes` doubles in order, as a plain loop would. */
     void (*sum_scalars)(const Measure *measure, uint32_t attributes, const void *const *rows, uint32_t count,
                         double *sums);

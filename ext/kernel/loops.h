@@ -164,6 +164,19 @@ ROUTINE uint64_t bound_rows(Terms terms, const float *sketch, float limit, float
     return rows_within(bounds, limit);
 }
 
+typedef uint32_t Keys __attribute__((vector_size(sizeof(Floats))));
+
+ROUTINE void rank_keys(const uint32_t *keys, uint32_t count, uint32_t *ranks) {
+    for (size_t first = 0; first < count; first += (size_t)2 * FLOAT_LANES) {
+        Keys own[2];
+        Keys below[2] = {0};
+        memcpy(own, keys + first, sizeof own);
+        for (size_t other = 0; other < count; other++)
+            for (size_t i = 0; i < 2; i++) below[i] += (keys[other] - own[i]) >> 31;
+        memcpy(ranks + first, below, sizeof below);
+    }
+}
+
 /* True distances */
 
 /* Lanes hold different rows, so each row's terms are added in column order. */
@@ -320,6 +333,7 @@ static const Kernel loops = {
     .keys_within = keys_within,
     .bound_rows = bound_rows,
     .rows_within = rows_within,
+    .rank_keys = rank_keys,
     .sum_scalars = sum_scalars,
     .sum_vector = sum_vector,
     .multiply_vector = multiply_vector,

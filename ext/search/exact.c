@@ -16,6 +16,9 @@ enum {
     /* With few attributes, coordinates are about as quick to read as codes, and far sharper. */
     MOST_ATTRIBUTES_WITHOUT_SWEEPS = 4,
     MOST_ATTRIBUTES_WITHOUT_RECALL = 9,
+    /* Nor do a few leaves repay it. */
+    MOST_LEAVES_WITHOUT_RECALL = 10,
+    MOST_LEAVES_WITHOUT_WIDE_RECALL = 32,
     /* With fewer hits in a leaf, their true distances cost less than its coordinates. */
     HITS_WORTH_A_SKETCH = 10,
     ROWS_WORTH_A_RERANK = 24,
@@ -159,8 +162,9 @@ static void fill_pair_entries(Searcher *searcher) {
  * rests.
  */
 static uint64_t screen_by_pairs(Searcher *searcher, uint32_t first, uint64_t leaves) {
-    static const uint32_t in_order[MAX_AXES / 2 + LOOK_AHEAD] = {
-        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23};
+    static const uint32_t in_order[MAX_AXES / 2 + LOOK_AHEAD] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                                 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                                 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     const Model *model = searcher->probe.model;
     if (!model->cache.pairs || !cache_is_whole(model)) return leaves;
     if (searcher->pair_credit < 0) {
@@ -221,6 +225,11 @@ static Status sift_by_sketch(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     return rerank_later(searcher, leaf, rows);
 }
 
+static bool is_small(const Model *model) {
+    return model_leaf_count(model) <= (model->layout.attributes > MAX_NARROW ? MOST_LEAVES_WITHOUT_WIDE_RECALL
+                                                                             : MOST_LEAVES_WITHOUT_RECALL);
+}
+
 static bool has_sharp_sketch(const Model *model, uint32_t leaf) {
     return leaf < model->cache.leaves && model->boxes.axis_count == model->layout.attributes;
 }
@@ -252,7 +261,7 @@ static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
     uint64_t rows = eligible_rows(searcher, leaf);
     if (!rows) return STATUS_OK;
     searcher->leaves_visited++;
-    bool worth_recall = searcher->leaves_visited > LEAVES_BEFORE_RECALL &&
+    bool worth_recall = !is_small(model) && searcher->leaves_visited > LEAVES_BEFORE_RECALL &&
                         model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_RECALL;
     if (searcher->limit < INFINITY && (worth_recall || !has_sharp_sketch(model, leaf)))
         TRY(recall_leaves(searcher, leaf, 1));
@@ -269,7 +278,7 @@ static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
 static bool should_sweep(const Searcher *searcher, uint32_t level) {
     const Model *model = searcher->probe.model;
     uint32_t warm_up = (LEAVES_BEFORE_SWEEPS + searcher->nearest.k / 16) * (cache_is_whole(model) ? 1 : 8);
-    return level <= 1 &&
+    return level <= 1 && !is_small(model) &&
            searcher->leaves_visited >= (level ? SWEEPS_BEFORE_WIDER_SWEEPS * warm_up : warm_up) &&
            searcher->limit < INFINITY && model->layout.attributes > MOST_ATTRIBUTES_WITHOUT_SWEEPS;
 }

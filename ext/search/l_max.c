@@ -147,7 +147,8 @@ static Status recall_rows(Recall *recall) {
     set_code_shortfalls(recall);
     double wanted =
         searcher->request.k * (searcher->request.method == METHOD_PYRAMID ? searcher->request.margin : 1);
-    nearest_start(&recall->best, (uint32_t)LESSER(ceil(wanted), model->row_count), INFINITY);
+    nearest_start(&recall->best, searcher->probe.kernel, (uint32_t)LESSER(ceil(wanted), model->row_count),
+                  INFINITY);
 
     /* Striding through the kd order samples the table evenly, so the threshold falls early. */
     enum { STRIDE = 61 };

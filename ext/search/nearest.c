@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-enum { MOST_INSERTION_SORTED = 24 };
+enum { MOST_INSERTION_SORTED = 24, MOST_RANKED = 192, FEWEST_RANKED = 5 };
 
-void nearest_start(Nearest *nearest, uint32_t k, double radius) {
+void nearest_start(Nearest *nearest, const Kernel *kernel, uint32_t k, double radius) {
+    nearest->kernel = kernel;
     nearest->k = k;
     nearest->count = 0;
     nearest->worst = radius;
@@ -41,13 +42,28 @@ static void merge_sort(Neighbor *items, Neighbor *spare, size_t count) {
     }
 }
 
+/* Counting smaller keys takes no branch. The keys are rounded, so an insertion sort has the last word. */
+static void sort_by_ranks(const Nearest *nearest) {
+    uint32_t keys[MOST_RANKED];
+    uint32_t ranks[MOST_RANKED];
+    Neighbor ranked[MOST_RANKED];
+    Neighbor *items = nearest->items;
+    uint32_t count = (uint32_t)nearest->count;
+    memset(keys + (count - 1) / 32 * (size_t)32, 0, 32 * sizeof *keys);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (float_bits((float)LESSER(items[i].distance, 1e38)) & 0x7fffff00U) | i;
+    nearest->kernel->rank_keys(keys, count, ranks);
+    for (size_t i = 0; i < count; i++) ranked[ranks[i]] = items[i];
+    for (size_t i = 0; i < count; i++) insert_sorted(items, i, ranked[i]);
+}
+
 static inline size_t bucket_of(double distance, double least, double buckets_a_unit, size_t buckets) {
     double place = (distance - least) * buckets_a_unit;
     return (size_t)(int64_t)LESSER(place, (double)(int64_t)(buckets - 1));
 }
 
 /* Deals the items into buckets by distance, which leaves little for a comparison sort to do. */
-static Status sort_items(Nearest *nearest) {
+static Status sort_by_buckets(Nearest *nearest) {
     size_t count = nearest->count;
     size_t buckets = LESSER(2 * count, count / 4 + 4096) + 1;
     TRY(RESERVE(nearest->spare, nearest->spare_capacity, nearest->capacity));
@@ -92,7 +108,10 @@ static void drop_beyond_worst(Nearest *nearest) {
 Status nearest_finish(Nearest *nearest) {
     if (nearest->k <= MOST_KEPT_SORTED || !nearest->count) return STATUS_OK;
     drop_beyond_worst(nearest);
-    TRY(sort_items(nearest));
+    if (nearest->count > MOST_RANKED)
+        TRY(sort_by_buckets(nearest));
+    else if (nearest->count)
+        sort_by_ranks(nearest);
     nearest->count = LESSER(nearest->count, nearest->k);
     return STATUS_OK;
 }
@@ -126,23 +145,21 @@ static Status redraw_histogram(Nearest *nearest) {
     return STATUS_OK;
 }
 
-static void offer_to_sorted(Nearest *nearest, const double *distances, const uint32_t *slots, uint32_t count,
-                            const int64_t *ids) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (distances[i] > nearest->worst) continue;
-        insert_sorted(nearest->items, nearest->count, (Neighbor){distances[i], ids[slots[i]], slots[i]});
-        nearest->count += nearest->count < nearest->k;
-        if (nearest->count == nearest->k) nearest->worst = nearest->items[nearest->k - 1].distance;
-    }
+/* The items before `first` are sorted. */
+static void keep_sorted(Nearest *nearest, size_t first) {
+    if (nearest->count - first >= FEWEST_RANKED)
+        sort_by_ranks(nearest);
+    else
+        for (size_t i = first; i < nearest->count; i++) insert_sorted(nearest->items, i, nearest->items[i]);
+    if (nearest->count < nearest->k) return;
+    nearest->count = nearest->k;
+    nearest->worst = nearest->items[nearest->k - 1].distance;
 }
 
 Status nearest_offer(Nearest *nearest, const double *distances, const uint32_t *slots, uint32_t count,
                      const int64_t *ids) {
     TRY(RESERVE(nearest->items, nearest->capacity, nearest->count + MAX_OFFER));
-    if (nearest->k <= MOST_KEPT_SORTED) {
-        offer_to_sorted(nearest, distances, slots, count, ids);
-        return STATUS_OK;
-    }
+
     size_t first = nearest->count;
     size_t kept = first;
     double worst = nearest->worst;
@@ -154,7 +171,8 @@ Status nearest_offer(Nearest *nearest, const double *distances, const uint32_t *
     }
     for (size_t i = first; i < kept; i++) items[i].id = ids[items[i].slot];
     nearest->count = kept;
-    if (kept < nearest->k || kept == first) return STATUS_OK;
+    if (nearest->k <= MOST_KEPT_SORTED) keep_sorted(nearest, first);
+    if (nearest->k <= MOST_KEPT_SORTED || kept < nearest->k || kept == first) return STATUS_OK;
     if (nearest->bars_a_unit > 0) count_items(nearest, first);
     bool too_coarse = nearest->bars_a_unit == 0 || (nearest->top_bar < HISTOGRAM_BARS / 4 && worst > 1e-300);
     bool too_many = kept > 4 * (size_t)nearest->k + (size_t)2 * MAX_OFFER;

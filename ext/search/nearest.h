@@ -3,10 +3,7 @@
 #define AURAKNN_NEAREST_H
 
 #include "base/status.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "kernel/kernel.h"
 
 typedef struct Neighbor {
     double distance;
@@ -22,9 +19,10 @@ static inline bool neighbor_before(const Neighbor *a, const Neighbor *b) {
  * A few are kept sorted. Many are piled up unsorted beside a histogram of their distances, which gives a
  * nearly exact k-th distance at a constant cost for each offer.
  */
-enum { MOST_KEPT_SORTED = 12, HISTOGRAM_BARS = 256, MAX_OFFER = 128 };
+enum { MOST_KEPT_SORTED = 16, HISTOGRAM_BARS = 256, MAX_OFFER = 128 };
 
 typedef struct Nearest {
+    const Kernel *kernel;
     Neighbor *items;
     size_t count, capacity;
     uint32_t k;
@@ -41,7 +39,7 @@ typedef struct Nearest {
 } Nearest;
 
 /* Starts again, for k >= 1 rows no farther than `radius`. */
-void nearest_start(Nearest *nearest, uint32_t k, double radius);
+void nearest_start(Nearest *nearest, const Kernel *kernel, uint32_t k, double radius);
 /* At most MAX_OFFER rows. */
 Status nearest_offer(Nearest *nearest, const double *distances, const uint32_t *slots, uint32_t count,
                      const int64_t *ids);

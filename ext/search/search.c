@@ -64,7 +64,8 @@ static bool begin_search(Searcher *searcher, const Request *request) {
     searcher->waiting_count = 0;
     searcher->input.code_span = model->quantiser.code_span;
     searcher->limit = probe_bound_limit(&searcher->probe, request->radius);
-    nearest_start(&searcher->nearest, LESSER(request->k, model->row_count), request->radius);
+    nearest_start(&searcher->nearest, searcher->probe.kernel, LESSER(request->k, model->row_count),
+                  request->radius);
     return searcher->nearest.k && searcher->probe.present && request->radius >= 0;
 }
 

@@ -6,44 +6,48 @@ static const char tag[4] = {'a', 'u', 'r', 'a'};
 
 enum { HEADER_SIZE = 8, NUMBER_SIZE = 9, BYTES_HEADER_SIZE = 5, STACK_SIZE = 1200 };
 
-static uint8_t *pack_cell(uint8_t *to, const Cell *cell) {
+static void pack_cell(uint8_t *to, const Cell *cell) {
     *to = (uint8_t)cell->type;
-    if (cell_is_number(cell)) {
+    if (cell_is_number(cell))
         store_little(to + 1, 8,
                      cell->type == SQLITE_INTEGER ? (uint64_t)cell->integer : double_bits(cell->number));
-        return to + NUMBER_SIZE;
-    }
-    store_little(to + 1, 4, cell->text.size);
+    else
+        store_little(to + 1, 4, cell->text.size);
     if (cell->text.size) memcpy(to + BYTES_HEADER_SIZE, cell->text.bytes, cell->text.size);
-    return to + BYTES_HEADER_SIZE + cell->text.size;
+}
+
+/* Packs as many arguments as fit, and gives the size that all would take. */
+static Status pack_arguments(int count, sqlite3_value **arguments, uint8_t *bytes, size_t room,
+                             size_t *size) {
+    memcpy(bytes, tag, sizeof tag);
+    store_little(bytes + sizeof tag, 4, (uint64_t)count);
+    size_t end = HEADER_SIZE;
+    for (int i = 0; i < count; i++) {
+        Cell cell;
+        TRY(cell_of_value(arguments[i], &cell));
+        size_t item = cell_is_number(&cell) ? NUMBER_SIZE : BYTES_HEADER_SIZE + cell.text.size;
+        if (end + item <= room) pack_cell(bytes + end, &cell);
+        end += item;
+    }
+    if (end < room) bytes[end] = 0;
+    *size = end + (end % 4 == 0);
+    return SQLITE_OK;
 }
 
 void packed_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
     uint8_t small[STACK_SIZE];
-    uint8_t *bytes = small;
-    size_t room = HEADER_SIZE + 1 + (size_t)count * NUMBER_SIZE;
-    for (int i = 0; i < count; i++) {
-        Cell cell = {0};
-        if (sqlite3_value_type(arguments[i]) > SQLITE_FLOAT && cell_of_value(arguments[i], &cell))
-            bytes = NULL;
-        room += cell.text.size;
+    size_t size = 0;
+    Status status = pack_arguments(count, arguments, small, sizeof small, &size);
+    uint8_t *large = NULL;
+    if (!status && size > sizeof small) {
+        large = sqlite3_malloc64(size);
+        status = large ? pack_arguments(count, arguments, large, size, &size) : SQLITE_NOMEM;
     }
-    if (bytes && room > sizeof small) bytes = sqlite3_malloc64(room);
-    if (!bytes) {
+    if (status)
         sqlite3_result_error_nomem(context);
-        return;
-    }
-    memcpy(bytes, tag, sizeof tag);
-    store_little(bytes + sizeof tag, 4, (uint64_t)count);
-    uint8_t *end = bytes + HEADER_SIZE;
-    for (int i = 0; i < count; i++) {
-        Cell cell;
-        cell_of_value(arguments[i], &cell); /* any conversion that could fail was made above */
-        end = pack_cell(end, &cell);
-    }
-    if ((end - bytes) % 4 == 0) *end++ = 0;
-    sqlite3_result_blob64(context, bytes, (sqlite3_uint64)(end - bytes),
-                          bytes == small ? SQLITE_TRANSIENT : sqlite3_free);
+    else
+        sqlite3_result_blob64(context, large ? large : small, size, SQLITE_TRANSIENT);
+    sqlite3_free(large);
 }
 
 static const uint8_t *consume(Text *rest, size_t size) {

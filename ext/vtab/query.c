@@ -70,6 +70,13 @@ static Status feed_cell(Feed *feed, Cell *cell) {
     const Column *column = source->layout.columns + feed->column;
     const Field *field = source->fields.items + feed->column;
     double *value = feed->values + column->first + feed->element;
+    /* The common case, which a join meets for every value. */
+    if (column->kind == COLUMN_NUMERIC && cell_is_number(cell) && !field->marker_count &&
+        fabs(cell->number) <= MAX_MAGNITUDE) {
+        *value = cell->number;
+        feed->column++;
+        return SQLITE_OK;
+    }
     bool whole_vector =
         column->kind == COLUMN_VECTOR && (!feed->flat || (cell->type == SQLITE_BLOB && column->width == 1));
     Status status = SQLITE_OK;
