@@ -8,9 +8,9 @@
  * Steps go on until no point moves or the work allowed is spent. Small tables always reach the end; large
  * ones get at least the least steps below.
  */
-enum { LEAST_QUICK_STEPS = 100, LEAST_FULL_STEPS = 10, MOST_FULL_STEPS = 100, QUICK_STEPS_A_FULL_STEP = 10 };
-static const double full_step_budget = 3e9;  /* multiplications */
-static const double quick_step_budget = 2e7; /* points looked over */
+enum { LEAST_QUICK_STEPS = 60, LEAST_FULL_STEPS = 10, MOST_FULL_STEPS = 100, QUICK_STEPS_A_FULL_STEP = 6 };
+static const double full_step_budget = 3e9;    /* multiplications */
+static const double quick_step_budget = 1.2e7; /* points looked over */
 
 static bool is_blank(const Points *points, const double *coordinates) {
     for (uint32_t i = 0; i < points->space.dimensions; i++)

@@ -4,6 +4,7 @@
  * The kernel keeps low sums, so the input vector holds each bin's shortfall from the peak of the paper's. Its
  * sums may be coarse or saturated, but never too high, and each row that it passes is summed again exactly.
  */
+#include "search/input.h"
 #include "search/methods.h"
 #include "search/rerank.h"
 

@@ -2,7 +2,7 @@
 
 #include "cmm/cache.h"
 
-enum { PREFETCHED_LINES = 4, LEAF_ATTRIBUTES_BETWEEN_POLLS = 1 << 15 };
+enum { PREFETCHED_LINES = 8, LEAF_ATTRIBUTES_BETWEEN_POLLS = 1 << 15 };
 
 Status rerank_later(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     if (searcher->waiting_count > MAX_OFFER - LEAF_ROWS) TRY(rerank_now(searcher));

@@ -31,7 +31,7 @@ typedef struct OpenNode {
 /* The last heap of equal rows that a search started in: see twins.h. */
 typedef struct Heap {
     double *query;
-    uint32_t *slots; /* that row and its neighbours */
+    uint32_t *slots; /* its nearest rows */
     uint32_t count;
     size_t capacity;
     uint64_t changes;     /* of the model then */

@@ -10,13 +10,15 @@ static bool is_aimed_at_heap(const Searcher *searcher) {
            memcmp(heap->query, searcher->probe.query, query_size(searcher)) == 0;
 }
 
-static Status keep_heap(Searcher *searcher, uint32_t own_slot) {
+/* One more than k, with no row left out, holds the k nearest of every twin. */
+static Status keep_heap(Searcher *searcher, uint32_t k) {
     Heap *heap = &searcher->heap;
     const Nearest *nearest = &searcher->nearest;
-    TRY(RESERVE(heap->slots, heap->capacity, nearest->count + 1));
+    Request request = request_for(k + 1, NO_SLOT);
+    TRY(search(searcher, &request));
+    TRY(RESERVE(heap->slots, heap->capacity, nearest->count));
     for (size_t i = 0; i < nearest->count; i++) heap->slots[i] = nearest->items[i].slot;
-    heap->slots[nearest->count] = own_slot;
-    heap->count = (uint32_t)nearest->count + 1;
+    heap->count = (uint32_t)nearest->count;
     heap->changes = searcher->probe.model->changes;
     heap->distance_past = -1;
     memcpy(heap->query, searcher->probe.query, query_size(searcher));
@@ -26,11 +28,13 @@ static Status keep_heap(Searcher *searcher, uint32_t own_slot) {
 Status search_from_row(Searcher *searcher, const Request *request) {
     const Nearest *nearest = &searcher->nearest;
     if (request->method != METHOD_EXACT || request->skip == NO_SLOT) return search(searcher, request);
-    if (searcher->heap.count > request->k && is_aimed_at_heap(searcher))
-        return search_among(searcher, request, searcher->heap.slots, searcher->heap.count);
-    TRY(search(searcher, request));
-    bool in_heap = nearest->count && nearest->items[nearest->count - 1].distance == 0 && request->enough == 0;
-    return in_heap ? keep_heap(searcher, request->skip) : STATUS_OK;
+    if (searcher->heap.count <= request->k || !is_aimed_at_heap(searcher)) {
+        TRY(search(searcher, request));
+        if (!nearest->count || nearest->items[nearest->count - 1].distance > 0 || request->enough > 0)
+            return STATUS_OK;
+        TRY(keep_heap(searcher, request->k));
+    }
+    return search_among(searcher, request, searcher->heap.slots, searcher->heap.count);
 }
 
 Status search_past_twins(Searcher *searcher, double *distance) {

@@ -91,7 +91,8 @@ static Status sync_index(Cursor *cursor, Demand demand) {
 
     Revision now = {index->generation, index->model->changes};
     const Probe *probe = &cursor->searcher.probe;
-    if (now.generation != cursor->revision.generation || probe->kernel != index->settings->kernel)
+    if (!cursor->values || now.generation != cursor->revision.generation ||
+        probe->kernel != index->settings->kernel)
         forget_model(cursor);
     if (!cursor->values || now.changes != cursor->revision.changes) forget_subject(cursor);
     cursor->revision = now;
