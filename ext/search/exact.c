@@ -107,8 +107,7 @@ static Status sift_by_sketch(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     float bounds[LEAF_ROWS];
     rows &= kernel->bound_rows(axis_terms(searcher), cache_sketch(searcher->probe.model, leaf),
                                searcher->limit, bounds);
-    /* Among far more rows than k, the likeliest go first, and the limit that they set weeds out the others.
-     */
+    /* Of far more rows than k, the likeliest go first, and the limit that they set weeds out the rest. */
     uint32_t k = searcher->nearest.k;
     if (k < LEAF_ROWS && count_bits(rows) > k + k / 2 + ROW_BATCH) {
         uint64_t first = least_rows(kernel, bounds, rows, k);

@@ -106,3 +106,13 @@ TEST(a_graph_behaves_as_a_plain_table) {
         db, "1|100\n3|300",
         "WITH asked(n) AS (VALUES (1), (3)) SELECT n, count(*) FROM asked, aura_graph('nn', n) GROUP BY n");
 }
+
+// Each row of a heap larger than k needs the heap's lowest ids, less its own.
+TEST(rows_in_a_heap_of_duplicates_get_the_lowest_other_ids) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900) "
+            "SELECT i %% 3 AS a FROM n; CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    ck_assert_int_eq(fetch_int(db, "SELECT count(*) FROM aura_graph('nn', 4) g WHERE neighbor = "
+                                   "(id - 1) %% 3 + 1 + 3 * (rank - 1 + (rank > (id - 1) / 3))"),
+                     900 * 4);
+}

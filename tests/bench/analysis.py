@@ -1,5 +1,6 @@
 """Whole-table jobs beside scikit-learn: outliers, imputation and k-means."""
 
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -133,3 +134,15 @@ def kmeans(bench: Bench) -> None:
         bench.faster(f"k-means, {clusters} clusters", ours.seconds, peer, theirs.seconds, target)
         bench.within(f"k-means, {clusters} clusters: squared error", squared_error(points[ids - 1], labels),
                      peer, squared_error(points, theirs.answer), 1.01 if clusters > 10 else None, unit="")
+
+
+def kmeans_graph(bench: Bench) -> None:
+    """The same seeds, with and without the graph of centres."""
+    spaces = bench.space, replace(bench.space, library=bench.graphless)
+    sources = [indexed(space, bench.table, threads=THREADS) for space in spaces]
+    clusters = min(1000, len(bench.table.rows) // 20)
+    sql = "SELECT sum(dist * dist) FROM aura_kmeans('nn', ?, 1)"
+    ours, plain = bench.race(*(partial(source.job, sql, clusters) for source in sources), seconds=2)
+    bench.faster(f"k-means, {clusters} clusters", ours.seconds, "no graph of centres", plain.seconds)
+    bench.within(f"k-means, {clusters} clusters: squared error", ours.answer[0][0], "no graph of centres",
+                 plain.answer[0][0], unit="")

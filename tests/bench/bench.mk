@@ -8,15 +8,16 @@ BENCH_PEERS ?= $(BENCH_DIR)/peers
 BENCH_PYTHON := $(BENCH_PEERS)/bin/python
 BENCH_VEC := $(BENCH_DIR)/npm/vec0.so
 BENCH_CLIENT := $(BENCH_DIR)/client
+BENCH_GRAPHLESS := $(BENCH_DIR)/graphless/auraknn.$(SUFFIX)
 BENCH_SMOKE := $(BENCH_DIR)/smoke
 BENCH_DATA := /usr/share/datasets/fashion-mnist /usr/lib/R/site-library/mlbench
 # A forced OpenBLAS core type would keep the peers off this CPU's best kernels.
 BENCH_RUN := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BENCH_PYTHON)
-BENCH_TOOLS = --library $(LIBRARY) --sqlite-vec $(BENCH_VEC) --client $(BENCH_CLIENT)
+BENCH_TOOLS = --library $(LIBRARY) --sqlite-vec $(BENCH_VEC) --client $(BENCH_CLIENT) --graphless $(BENCH_GRAPHLESS)
 
-.PHONY: bench bench-report paper test-bench
+.PHONY: bench bench-graphless bench-report paper test-bench
 
-bench test-bench: $(LIBRARY) $(BENCH_CLIENT) | $(BENCH_PYTHON) $(BENCH_VEC) $(BENCH_DATA)
+bench test-bench: $(LIBRARY) $(BENCH_CLIENT) bench-graphless | $(BENCH_PYTHON) $(BENCH_VEC) $(BENCH_DATA)
 
 bench:
 	$(BENCH_RUN) tests/bench/run.py $(BENCH_TOOLS) --directory $(BENCH_DIR) $(BENCH_ARGS)
@@ -33,6 +34,10 @@ test-bench:
 	$(BENCH_RUN) tests/bench/run.py $(BENCH_TOOLS) --directory $(BENCH_SMOKE) --smoke $(BENCH_ARGS)
 	$(BENCH_RUN) tests/bench/report.py $(BENCH_SMOKE)/results.json $(BENCH_SMOKE)
 	$(BENCH_RUN) tests/bench/paper.py --library $(LIBRARY) --directory $(BENCH_SMOKE) --docs $(BENCH_SMOKE) --smoke
+
+# The same extension, but for k-means comparing rows with every centre.
+bench-graphless:
+	$(MAKE) -s BUILD=$(dir $(BENCH_GRAPHLESS))objects LIBRARY=$(BENCH_GRAPHLESS) CPPFLAGS=-DMOST_CLUSTERS_WITHOUT_GRAPH=INT32_MAX
 
 $(BENCH_CLIENT): tests/bench/client.c | deps
 	@mkdir -p $(@D)

@@ -22,6 +22,7 @@ class Bench:
     space: Workspace
     sqlite_vec: Path
     client: Path  # the program built from client.c
+    graphless: Path  # a build whose k-means does without the graph of centres
     smoke: bool
     patience: float  # multiplies every time budget
     lines: list[Result] = field(default_factory=list)

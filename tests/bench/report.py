@@ -16,7 +16,7 @@ LISTS = {
     "search": ["search", "hnsw", "interfaces", "build", "open", "vectors"],
     "filters": ["filters", "radius", "messy"],
     "writes": ["writes", "cache"],
-    "jobs": ["outliers", "few-outliers", "impute", "graph", "znp", "kmeans"],
+    "jobs": ["outliers", "few-outliers", "impute", "graph", "znp", "kmeans", "kmeans-graph"],
     "scaling": ["scaling"],
 }
 

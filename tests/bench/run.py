@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--patience", type=float, default=1, help="multiplies the time given to each line")
     parser.add_argument("--sqlite-vec", type=Path, required=True, help="the sqlite-vec extension")
     parser.add_argument("--client", type=Path, required=True, help="the program built from client.c")
+    parser.add_argument("--graphless", type=Path, required=True, help="auraknn with no graph in k-means")
     Workspace.add_arguments(parser)
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
@@ -70,7 +71,8 @@ def main() -> int:
         start = time.perf_counter()
         for name in arguments.tables.split(",") if arguments.tables else tables:
             bench = Bench(section, load(name, SMOKE_ROWS if arguments.smoke else None), space, sqlite_vec,
-                          arguments.client.resolve(), arguments.smoke, arguments.patience)
+                          arguments.client.resolve(), arguments.graphless.resolve(), arguments.smoke,
+                          arguments.patience)
             try:
                 measure(bench)
                 passed += 1

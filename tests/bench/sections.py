@@ -35,4 +35,5 @@ SECTIONS: dict[str, tuple[Callable[[Bench], None], list[str]]] = {
     "graph": (graphs.exact_graph, [REAL]),
     "znp": (graphs.approximate_graph, ["fashion"]),
     "kmeans": (analysis.kmeans, [REAL, "letter", "shuttle"]),
+    "kmeans-graph": (analysis.kmeans_graph, [REAL, "letter", "shuttle"]),
 }

@@ -52,4 +52,3 @@ TEST(every_example_runs_and_gives_what_is_shown) {
     globfree(&pages);
     ck_assert_int_gt(blocks, 20);
 }
-END_TEST

@@ -255,3 +255,23 @@ TEST_EACH(a_new_connection_to_a_stored_index, 12) {
         if (round == 1) run(writer, "INSERT INTO nn(nn) VALUES ('optimize')");
     }
 }
+
+// Only tables this large have their leaves screened by 4-bit codes, and whole subtrees swept at once.
+static const Model large_models[] = {
+    {.shapes = "uuuuuuuuuuuuuu"},
+    {.shapes = "UuGgsStkcCuuu", .metric = METRIC_L1},
+    {.shapes = "uuuuuuuuuuuuuuuuuuuuuuuuuuuggUUcC"},
+};
+
+TEST_EACH(large_tables_equal_brute_force, COUNT(large_models)) {
+    Random random = {900 + (uint64_t)_i};
+    Model model = large_models[_i];
+    model.table = "t";
+    sqlite3 *db = open_memory();
+    create_random_table(db, &random, "t", model.shapes, 560000 / (int)strlen(model.shapes));
+    create_index(db, model, _i ? 63 : 20);
+    expect_random_queries(db, model, &random, 2);
+    insert_random_rows(db, &random, "t", model.shapes, 300);
+    run(db, "DELETE FROM t WHERE rowid %% 50 = 0");
+    expect_random_queries(db, model, &random, 2);
+}

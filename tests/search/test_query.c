@@ -178,11 +178,9 @@ TEST(each_branch_of_an_or_keeps_its_rows) {
                                     "WHERE (query = '[1]' AND k = 2) OR (query = '[2]' AND k = 1)"),
                      "1,2,2");
 }
-END_TEST
 
 TEST(k_as_a_bound_is_refused) {
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE t(a); INSERT INTO t VALUES (1); CREATE VIRTUAL TABLE nn USING aura_knn(t)");
     expect_error(db, "k = 10", "SELECT id FROM nn WHERE query = '[1]' AND k <= 2");
 }
-END_TEST
