@@ -1,13 +1,16 @@
 #include "analysis/impute.h"
 
+#include "cmm/cache.h"
+
 typedef struct Filling {
     const Job *job;
     Imputation *imputation;
     uint32_t k;
     size_t *first_gaps; /* by slot */
     uint64_t *with_gaps;
-    uint64_t **donors;       /* by column: the rows that have it; NULL if no gap needs it */
-    const Gap **first_blank; /* by column: the first gap in a row with no values */
+    uint64_t **donors;                /* by column: the rows that have it; NULL if no gap needs it */
+    const Gap **first_blank;          /* by column: the first gap in a row with no values */
+    uint32_t last_slots[MAX_THREADS]; /* of each worker, plus one */
 } Filling;
 
 void imputation_free(Imputation *imputation) {
@@ -79,13 +82,34 @@ static bool is_blank(const Imputation *imputation, const Gap *gap, uint32_t colu
            imputation->gaps[first + columns - 1].slot == gap->slot;
 }
 
-static Status fill_row(void *context, uint32_t worker, Searcher *searcher, uint32_t slot) {
-    (void)worker;
-    const Filling *filling = context;
+static void copy_answers(const Filling *filling, uint32_t from_slot, uint32_t to_slot) {
     const Imputation *imputation = filling->imputation;
-    TRY(searcher_aim_at_slot(searcher, slot));
+    const Gap *from = imputation->gaps + filling->first_gaps[from_slot];
+    for (Gap *to = imputation->gaps + filling->first_gaps[to_slot];
+         to < imputation->gaps + imputation->count && to->slot == to_slot; to++, from++) {
+        to->donor = from->donor;
+        to->first = from->first;
+    }
+}
+
+static Status fill_row(void *context, uint32_t worker, Searcher *searcher, uint32_t slot) {
+    Filling *filling = context;
+    const Imputation *imputation = filling->imputation;
+    const Layout *layout = &filling->job->model->layout;
+    const void *row = NULL;
+    TRY(searcher_read(searcher, slot, &row));
+    probe_aim_at_row(&searcher->probe, row);
     bool blank = !searcher->probe.present;
     searcher->probe.present += blank;
+
+    /* Equal rows lie together, and each search among them would go through all their equal donors. */
+    uint32_t last = filling->last_slots[worker];
+    const void *last_row = last && !blank ? cache_row(filling->job->model, last - 1) : NULL;
+    filling->last_slots[worker] = slot + 1;
+    if (last_row && memcmp(last_row, row, layout->row_size) == 0) {
+        copy_answers(filling, last - 1, slot);
+        return STATUS_OK;
+    }
     for (Gap *gap = imputation->gaps + filling->first_gaps[slot];
          gap < imputation->gaps + imputation->count && gap->slot == slot; gap++)
         if (!blank || filling->first_blank[gap->column] == gap) TRY(fill_gap(filling, searcher, gap));
@@ -145,13 +169,13 @@ Status impute(const Job *job, uint32_t k, uint32_t only, Imputation *imputation)
     const Model *model = job->model;
     uint32_t columns = model->layout.column_count;
     *imputation = (Imputation){0};
-    Filling filling = {job,
-                       imputation,
-                       k,
-                       calloc((size_t)model->slot_count + 1, sizeof(size_t)),
-                       slot_set_create(model),
-                       calloc(columns, sizeof(uint64_t *)),
-                       calloc(columns, sizeof(const Gap *))};
+    Filling filling = {.job = job,
+                       .imputation = imputation,
+                       .k = k,
+                       .first_gaps = calloc((size_t)model->slot_count + 1, sizeof(size_t)),
+                       .with_gaps = slot_set_create(model),
+                       .donors = calloc(columns, sizeof(uint64_t *)),
+                       .first_blank = calloc(columns, sizeof(const Gap *))};
     uint32_t *slots = NULL;
     Status status = filling.first_gaps && filling.with_gaps && filling.donors && filling.first_blank
                         ? STATUS_OK

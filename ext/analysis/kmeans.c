@@ -56,12 +56,15 @@ static Status count_distinct(void *context, uint32_t point, const double *coordi
     return STATUS_OK;
 }
 
-/* The end is in double precision: exact means, and true distances to the two centres that floats put nearest.
+/*
+ * The end is in double precision: exact means, and true distances to the two centres that floats put nearest.
  */
 
 typedef struct Finish {
     Lloyd *lloyd;
     Clustering *clustering;
+    uint32_t empty; /* a cluster being refilled */
+    double farthest;
 } Finish;
 
 static Status add_to_mean(void *context, uint32_t point, const double *coordinates) {
@@ -101,6 +104,49 @@ static Status settle_point(void *context, uint32_t point, const double *coordina
     return STATUS_OK;
 }
 
+static Status centre_on_farthest(void *context, uint32_t point, const double *coordinates) {
+    Finish *finish = context;
+    const Points *points = finish->lloyd->points;
+    uint32_t slot = points->slots[point];
+    if (finish->clustering->distances[slot] <= finish->farthest || is_zero_vector(points, coordinates))
+        return STATUS_OK;
+    finish->farthest = finish->clustering->distances[slot];
+    double *place = finish->lloyd->sums + (size_t)finish->empty * points->space.dimensions;
+    for (uint32_t i = 0; i < points->space.dimensions; i++)
+        place[i] = isnan(coordinates[i]) ? 0 : coordinates[i];
+    return STATUS_OK;
+}
+
+static Status join_if_nearer(void *context, uint32_t point, const double *coordinates) {
+    const Finish *finish = context;
+    uint32_t slot = finish->lloyd->points->slots[point];
+    double distance = true_distance(finish->lloyd, coordinates, finish->empty);
+    if (distance >= finish->clustering->distances[slot]) return STATUS_OK;
+    finish->clustering->distances[slot] = distance;
+    finish->clustering->clusters[slot] = finish->empty;
+    return STATUS_OK;
+}
+
+/* Rows that differ only beyond a float's precision can leave clusters empty. Each starts anew at the farthest
+ * row. */
+static Status refill_in_doubles(Finish *finish) {
+    const Lloyd *lloyd = finish->lloyd;
+    const Points *points = lloyd->points;
+    memset(lloyd->sizes, 0, lloyd->count * sizeof *lloyd->sizes);
+    for (uint32_t point = 0; point < points->count; point++) {
+        uint32_t cluster = finish->clustering->clusters[points->slots[point]];
+        if (cluster != NO_CLUSTER) lloyd->sizes[cluster]++;
+    }
+    for (finish->empty = 0; finish->empty < lloyd->count; finish->empty++) {
+        if (lloyd->sizes[finish->empty]) continue;
+        finish->farthest = 0;
+        TRY(points_each(points, points_solo(points), centre_on_farthest, finish));
+        if (finish->farthest == 0) break;
+        TRY(points_each(points, job_crew(points->job), join_if_nearer, finish));
+    }
+    return STATUS_OK;
+}
+
 /* `nearest` comes from a full step against the centres of `assigned`. */
 static Status finish_clusters(Lloyd *lloyd, Clustering *clustering) {
     const Points *points = lloyd->points;
@@ -109,7 +155,9 @@ static Status finish_clusters(Lloyd *lloyd, Clustering *clustering) {
     TRY(points_each(points, points_solo(points), add_to_mean, lloyd));
     for (size_t first = 0; first < lloyd->count * dimensions; first += dimensions)
         centre_from_sums(points, lloyd->present + first, lloyd->centres + first, lloyd->sums + first);
-    return points_each(points, job_crew(points->job), settle_point, &(Finish){lloyd, clustering});
+    Finish finish = {.lloyd = lloyd, .clustering = clustering};
+    TRY(points_each(points, job_crew(points->job), settle_point, &finish));
+    return refill_in_doubles(&finish);
 }
 
 static bool assignment_stands(const Lloyd *lloyd) {

@@ -20,7 +20,8 @@ typedef struct Lloyd {
     uint32_t *sizes, *present, *starts;
     float *moved, *drift;
 
-    /* For each point. It is compared again once its centre's drift has used up its lead over the runner-up.
+    /*
+     * For each point. It is compared again once its centre's drift has used up its lead over the runner-up.
      */
     uint32_t *assigned, *nearest, *runner_up, *queue, *spare_queue;
     float *due, *squared;

@@ -1,7 +1,8 @@
 #include "analysis/lloyd.h"
 #include "base/sort.h"
 
-/* Beyond this, the quick step uses the graph of the centres. The benchmark raises it to measure that graph.
+/*
+ * Beyond this, the quick step uses the graph of the centres. The benchmark raises it to measure that graph.
  */
 #ifndef MOST_CLUSTERS_WITHOUT_GRAPH
 #define MOST_CLUSTERS_WITHOUT_GRAPH CENTRE_NEIGHBORS

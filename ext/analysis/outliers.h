@@ -1,4 +1,5 @@
-/* Outlier scores, for a new record or for stored rows. What has been worked out is kept for the next request.
+/*
+ * Outlier scores, for a new record or for stored rows. What has been worked out is kept for the next request.
  */
 #ifndef AURAKNN_OUTLIERS_H
 #define AURAKNN_OUTLIERS_H

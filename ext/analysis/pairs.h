@@ -8,7 +8,8 @@
 
 enum { MAX_GROUP = 128 };
 
-/* An edge is a distance's bits, the other point, and a last bit that is set until the edge has been followed.
+/*
+ * An edge is a distance's bits, the other point, and a last bit that is set until the edge has been followed.
  */
 static inline uint32_t edge_point(uint64_t edge) {
     return (uint32_t)edge >> 1;

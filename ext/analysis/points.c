@@ -1,5 +1,6 @@
 #include "analysis/points.h"
 
+#include "base/hash.h"
 #include "base/sort.h"
 #include "cmm/cache.h"
 
@@ -30,6 +31,8 @@ static void place_row(const Points *points, const void *row, double *coordinates
     const Layout *layout = &points->job->model->layout;
     const Space *space = &points->space;
     double shrink = row_shrink(layout, row);
+    /* A zero vector is no nearer to the unit vectors than they are to one another, so it counts as a gap. */
+    if (points->fill_gaps && shrink == 0) shrink = NAN;
     if (space->numeric == layout->attributes)
         row_values(layout, row, coordinates);
     else
@@ -61,8 +64,10 @@ static Status tour_points(void *context, uint32_t worker, uint32_t begin, uint32
     const Points *points = tour->points;
     const Job *job = points->job;
     double *coordinates = tour->coordinates + worker * padded_dimensions(points);
-    for (uint32_t point = begin * tour->stride; point < (uint64_t)end * tour->stride && point < points->count;
-         point += tour->stride) {
+    for (uint32_t step = begin; step < end; step++) {
+        /* A sample at even steps could miss every row of one kind. */
+        uint32_t point =
+            LESSER(step * tour->stride + hash_below(hash_word(step), tour->stride), points->count - 1);
         const void *row = NULL;
         if (point + 4 < points->count) __builtin_prefetch(cache_row(job->model, points->slots[point + 4]));
         TRY(cache_read(job->model, job->source, points->slots[point], job->model->spare_row, &row));
@@ -167,13 +172,15 @@ static Status centre_points(Points *points) {
     for (uint32_t i = 0; i < points->space.numeric; i++) {
         const struct Few *few = survey.few + i;
         uint32_t attribute = points->attributes[i];
-        if (!few->count) points->lows[i] = points->highs[i] = model->extents[attribute].low;
-        if (model->layout.metric == METRIC_COSINE) continue;
-        points->origins[i] = few->count ? few->sorted[few->count / 2] : points->lows[i];
+        if (model->layout.metric == METRIC_COSINE) {
+            if (!few->count) points->lows[i] = points->highs[i] = 0;
+            continue;
+        }
+        points->origins[i] = few->count ? few->sorted[few->count / 2] : model->extents[attribute].low;
         points->factors[i] =
             LESSER(model->weights[attribute] / points->unit / model->scales[attribute], 1e300);
-        points->lows[i] = (points->lows[i] - points->origins[i]) * points->factors[i];
-        points->highs[i] = (points->highs[i] - points->origins[i]) * points->factors[i];
+        points->lows[i] = (model->extents[attribute].low - points->origins[i]) * points->factors[i];
+        points->highs[i] = (model->extents[attribute].high - points->origins[i]) * points->factors[i];
     }
     free(survey.few);
     return status;

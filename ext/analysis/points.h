@@ -17,7 +17,7 @@ typedef struct Points {
     /* For each dimension. Attributes that cannot affect a distance have none. */
     uint32_t *attributes;
     double *origins, *factors;
-    double *lows, *highs; /* over a sample */
+    double *lows, *highs; /* for unit vectors, over a sample */
     float *penalties;
     bool fill_gaps; /* with a value far from all others, in place of NaN */
     double unit;    /* the distance that 1 stands for; it keeps floats in range */

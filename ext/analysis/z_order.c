@@ -73,12 +73,10 @@ static void project(const Projection *projection, uint32_t point, float *place) 
  * to shift. */
 static void lay_grid(Projection *projection) {
     ZOrder *curve = projection->curve;
-    float place[MAX_CURVE_DIMENSIONS];
-    double reach = 1e-30;
-    for (uint32_t point = 0; point < curve->points->count; point += curve->points->count / 1024 + 1) {
-        project(projection, point, place);
-        for (uint32_t i = 0; i < curve->curve_dimensions; i++) reach = GREATER(fabsf(place[i]), reach);
-    }
+    size_t sums = curve->greatest_sum > 0 ? 0 : (size_t)curve->points->count * curve->sum_count;
+    for (size_t i = 0; i < sums; i++)
+        curve->greatest_sum = GREATER(fabsf(curve->sums[i]), curve->greatest_sum);
+    double reach = 1e-30 + (double)curve->greatest_sum * divide_up(curve->sum_count, curve->curve_dimensions);
     projection->cells_a_unit = (double)low_bits(CELL_BITS) / (4 * reach);
     for (uint32_t i = 0; i < curve->curve_dimensions; i++)
         projection->shifts[i] = reach * (1 + 2 * random_fraction(&curve->random));

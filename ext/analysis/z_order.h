@@ -13,6 +13,7 @@ typedef struct ZOrder {
     uint32_t sum_count, curve_dimensions;
     uint32_t *sum_groups;
     float *sum_signs, *sums;
+    float greatest_sum; /* 0 until the first curve */
 
     uint32_t *cells;         /* [point][curve_dimensions] */
     uint64_t *order, *spare; /* packed words whose indexes are points */

@@ -43,7 +43,8 @@ typedef struct Propagation {
     Circle (*circles)[2]; /* by point: joined by old edges, and by new */
 } Propagation;
 
-/* The window slides in steps of its own width, so each point meets at least `reach` windows on either side.
+/*
+ * The window slides in steps of its own width, so each point meets at least `reach` windows on either side.
  */
 static Status slide_window(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     Propagation *work = context;

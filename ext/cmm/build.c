@@ -133,7 +133,8 @@ static Status place_run_rows(void *context, uint32_t worker, uint32_t begin, uin
     return STATUS_OK;
 }
 
-/* Moves the rows into order in place, one cycle of the permutation at a time. A set key marks a row as moved.
+/*
+ * Moves the rows into order in place, one cycle of the permutation at a time. A set key marks a row as moved.
  */
 static Status permute_run(Builder *builder) {
     enum { MOVES_BETWEEN_POLLS = 4096 };

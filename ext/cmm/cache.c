@@ -62,8 +62,8 @@ void cache_store(Model *model, uint32_t slot, const void *row, const float *coor
     uint8_t *pairs = cache_pairs(model, slot / LEAF_ROWS) + lane;
     uint32_t factor = coarse_factor(model);
     for (size_t i = 0, attributes = model->layout.attributes; i < attributes; i += 2) {
-        uint32_t high = i + 1 < attributes ? codes[(i + 1) * LEAF_ROWS] * factor / 256 : 0;
-        pairs[i / 2 * LEAF_ROWS] = (uint8_t)(codes[i * LEAF_ROWS] * factor / 256 | high << 4);
+        uint32_t high = i + 1 < attributes ? coarse_code(factor, codes[(i + 1) * LEAF_ROWS]) : 0;
+        pairs[i / 2 * LEAF_ROWS] = (uint8_t)(coarse_code(factor, codes[i * LEAF_ROWS]) | high << 4);
     }
 }
 

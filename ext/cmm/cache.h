@@ -29,9 +29,13 @@ static inline uint8_t *cache_pairs(const Model *model, uint32_t leaf) {
     return model->cache.pairs + (size_t)leaf * divide_up(model->layout.attributes, 2) * LEAF_ROWS;
 }
 
-/* A code times this, over 256, is the 4-bit code that stands for it in `pairs`. */
 static inline uint32_t coarse_factor(const Model *model) {
     return 16 * 256 / (LESSER(model->layout.bins, MAX_CODES - 1U) + 1);
+}
+
+/* The 4-bit code that stands for a code in `pairs`. */
+static inline uint32_t coarse_code(uint32_t factor, uint32_t code) {
+    return code * factor / 256 % 16;
 }
 
 void cache_clear_leaf(Model *model, uint32_t leaf);

@@ -17,9 +17,11 @@ double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
     double squares = 0;
     double present = 0;
     bool varies = false;
+    bool gaps = false;
     float previous = 0;
     for (uint32_t i = 0; i < count; i += stride) {
         float coordinate = axis->coordinates[word_index(rows[i])];
+        gaps |= coordinate == INFINITY;
         if (coordinate == INFINITY) continue;
         varies |= present > 0 && coordinate != previous;
         previous = coordinate;
@@ -27,7 +29,8 @@ double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
         squares += (double)coordinate * coordinate;
         present++;
     }
-    if (!varies) return 0;
+    /* With nothing else to split on, parting gaps from values still brings equal rows together. */
+    if (!varies) return gaps && present > 0 ? 1e-30 : 0;
     double variance = axis->categorical ? 0.25 : (squares - sum * sum / present) / present;
     return sqrt(GREATER(variance, 0) * present * stride / count) * axis->gain;
 }

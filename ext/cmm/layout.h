@@ -14,7 +14,7 @@
 
 enum { MAX_ATTRIBUTES = 16384, MAX_ROWS = INT32_MAX, MIN_BINS = 2, MAX_BINS = 1024 };
 
-/* No sum of squared differences of such values overflows. */
+/* Unweighted, no sum of squared differences of such values overflows. */
 #define MAX_MAGNITUDE 1e150
 
 /*

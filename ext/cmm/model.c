@@ -145,14 +145,19 @@ void model_append(Model *model, int64_t id, const void *row) {
     write_slot(model, slot, row);
 }
 
+Status model_has(Model *model, int64_t id, const void *row, bool *has) {
+    uint32_t slot = NO_SLOT;
+    TRY(model_find(model, id, &slot));
+    const void *cached = slot == NO_SLOT ? NULL : cache_row(model, slot);
+    *has = row ? cached && memcmp(cached, row, model->layout.row_size) == 0 : slot == NO_SLOT;
+    return STATUS_OK;
+}
+
 Status model_put(Model *model, int64_t id, const void *row) {
     uint32_t slot = NO_SLOT;
     TRY(model_find(model, id, &slot));
-    if (slot == NO_SLOT && !row) return STATUS_OK;
     if (slot != NO_SLOT) {
-        const void *old = cache_row(model, slot);
-        if (old && row && memcmp(old, row, model->layout.row_size) == 0) return STATUS_OK;
-        scales_remove(model, slot, old);
+        scales_remove(model, slot, cache_row(model, slot));
         slot_exclude(model->live, slot);
         model->row_count--;
     }

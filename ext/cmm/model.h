@@ -54,7 +54,9 @@ typedef struct Model {
     double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
     float *gains;             /* per unit of coordinate, times `bound_scale` */
     double bound_scale;       /* keeps single-precision bounds within range */
-    float *coordinates;       /* scratch for one row */
+    double
+        lost_to_underflow; /* the most that a true distance loses where a weighted difference is subnormal */
+    float *coordinates;    /* scratch for one row */
     void *spare_row;
 } Model;
 
@@ -113,6 +115,9 @@ static inline bool model_has_room(const Model *model) {
 
 /* Gives a row the next slot. The caller lifts the leaf's box. */
 void model_append(Model *model, int64_t id, const void *row);
+
+/* Whether it is known to hold these values for the id or, if `row` is NULL, no such id. */
+Status model_has(Model *model, int64_t id, const void *row, bool *has);
 
 /* Adds, replaces or, if `row` is NULL, removes a row. It needs room, and `model_settle` before the next
  * search. */

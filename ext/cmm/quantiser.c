@@ -31,7 +31,8 @@ static double sample_value(const Training *training, uint32_t row, uint32_t attr
     return row_value(training->layout, training->sample[row], attribute) * training->shrinks[row];
 }
 
-/* The origin is the median of a few values and the unit their middle spread, so that outliers move neither.
+/*
+ * The origin is the median of a few values and the unit their middle spread, so that outliers move neither.
  */
 static void choose_frame(const Training *training, uint32_t attribute) {
     enum { FEW = 33 };

@@ -2,6 +2,8 @@
 
 #include "cmm/cache.h"
 
+#include <float.h>
+
 void scales_reset(Model *model) {
     for (uint32_t i = 0; i < model->layout.attributes; i++)
         model->extents[i] = (Extent){INFINITY, -INFINITY, NO_SLOT, NO_SLOT};
@@ -123,6 +125,7 @@ Status model_settle(Model *model, RowSource *source) {
     if (!model->unsettled) return STATUS_OK;
     const Layout *layout = &model->layout;
     double greatest_gain = 1e-300;
+    model->lost_to_underflow = 0;
     for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
         for (uint32_t i = column->first; i < column->first + column->width; i++) {
             const Extent *extent = model->extents + i;
@@ -132,6 +135,7 @@ Status model_settle(Model *model, RowSource *source) {
                 TRY(find_extreme(model, source, i, true));
             model->weights[i] = extent->low <= extent->high ? column->weight : 0;
             model->scales[i] = column_scale(model, column);
+            if (model->scales[i] < 1e-150) model->lost_to_underflow += DBL_TRUE_MIN / model->scales[i];
             greatest_gain = GREATER(scales_gain(model, i), greatest_gain);
         }
     }

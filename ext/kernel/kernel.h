@@ -48,7 +48,8 @@ typedef struct Measure {
     bool squared;
 } Measure;
 
-/* Points that are already scaled. Numeric dimensions come first; a category that differs costs its penalty.
+/*
+ * Points that are already scaled. Numeric dimensions come first; a category that differs costs its penalty.
  */
 typedef struct Space {
     uint32_t numeric, dimensions;
@@ -62,7 +63,8 @@ typedef struct Kernel {
 
     /* Bit r of hits[leaf] is set if row r sums to at most the limit. Returns the `leaves` that have hits. */
     uint64_t (*recall)(const Input *input, const uint8_t *codes, uint64_t leaves, uint64_t *hits);
-    /* entries = the least term over each code's range (MAX_CODES lows, then highs), scaled and rounded down.
+    /*
+     * entries = the least term over each code's range (MAX_CODES lows, then highs), scaled and rounded down.
      */
     void (*fill_input)(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries);
 

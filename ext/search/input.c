@@ -76,7 +76,7 @@ static void fill_pair_entries(Searcher *searcher) {
         uint8_t *coarse =
             memset(searcher->pair_entries[i / 2] + i % 2 * 16, i < attributes ? UINT8_MAX : 0, 16);
         for (uint32_t code = 0; i < attributes && code < searcher->input.code_span; code++) {
-            uint8_t *least = coarse + code * factor / 256 % 16;
+            uint8_t *least = coarse + coarse_code(factor, code);
             *least = LESSER(searcher->entries[i * MAX_CODES + code], *least);
         }
     }

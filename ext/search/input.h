@@ -11,7 +11,8 @@ static inline uint32_t input_full_scale(uint32_t attributes) {
 
 void input_reset(Searcher *searcher);
 
-/* Follows the searcher's limit, and fills the vector anew once that has fallen far enough to waste precision.
+/*
+ * Follows the searcher's limit, and fills the vector anew once that has fallen far enough to waste precision.
  */
 void input_update(Searcher *searcher);
 

@@ -88,7 +88,9 @@ float probe_bound_limit(const Probe *probe, double distance) {
         if (distance >= opposite_cosine_distance) return INFINITY;
         distance = sqrt(2 * (distance + cosine_tolerance));
     }
-    double limit = ((distance + underflow) * probe->model->bound_scale + probe->slack) * bound_tolerance;
+    double limit = ((distance + underflow + probe->model->lost_to_underflow) * probe->model->bound_scale +
+                    probe->slack) *
+                   bound_tolerance;
     if (metric != METRIC_L1) limit *= limit;
     return limit < 1e38 ? (float)limit : INFINITY;
 }
@@ -104,7 +106,8 @@ static double cosine_distance(const Probe *probe, const float *vector) {
     probe->kernel->multiply_vector(probe->values, vector, probe->model->layout.attributes, products);
     double lengths = sqrt(products[1] * probe->query_squares);
     double distance = lengths > 0 ? 1 - products[0] / lengths : 1;
-    return CLAMP(distance, 0, opposite_cosine_distance);
+    /* Equal vectors must come to exactly 0, and rounding may leave them just above it. */
+    return distance < 0x1p-46 ? 0 : LESSER(distance, opposite_cosine_distance);
 }
 
 static double vector_sum(const Probe *probe, const Column *column, const void *row, double limit) {
@@ -130,13 +133,6 @@ void probe_distances(const Probe *probe, const void **rows, uint32_t count, doub
             distances[i] += vector_sum(probe, layout->columns + c, rows[i], sum_limit);
     if (measure.squared)
         for (size_t i = 0; i < count; i++) distances[i] = sqrt(distances[i]);
-}
-
-double probe_distance(const Probe *probe, const void *row) {
-    const void *rows[ROW_BATCH] = {row};
-    double distances[ROW_BATCH];
-    probe_distances(probe, rows, 1, INFINITY, distances);
-    return distances[0];
 }
 
 double probe_column_term(const Probe *probe, const Column *column, const void *row) {

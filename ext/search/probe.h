@@ -1,4 +1,5 @@
-/* A query made ready for one model: its true distance to any row, and the terms that bound that from below.
+/*
+ * A query made ready for one model: its true distance to any row, and the terms that bound that from below.
  */
 #ifndef AURAKNN_PROBE_H
 #define AURAKNN_PROBE_H
@@ -36,7 +37,6 @@ float probe_bound_limit(const Probe *probe, double distance);
 
 /* Distances beyond `limit` may come back as infinity. Both arrays have room up to a multiple of ROW_BATCH. */
 void probe_distances(const Probe *probe, const void **rows, uint32_t count, double limit, double *distances);
-double probe_distance(const Probe *probe, const void *row);
 
 /* One column's part in a row's distance: its t, or for a vector the distance within that column. */
 double probe_column_term(const Probe *probe, const Column *column, const void *row);

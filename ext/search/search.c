@@ -10,7 +10,7 @@ static void take_searcher_arrays(Arena *arena, void *owner) {
     searcher->spare_rows = arena_take(arena, ROW_BATCH, layout->row_size);
     TAKE(arena, searcher->entries, (size_t)layout->attributes * MAX_CODES);
     TAKE(arena, searcher->attribute_order, layout->attributes + LOOK_AHEAD);
-    TAKE(arena, searcher->heap.query, layout->attributes);
+    TAKE(arena, searcher->twins.query, layout->attributes);
     TAKE(arena, searcher->ranking, 2 * (size_t)layout->attributes);
 }
 
@@ -32,7 +32,7 @@ void searcher_free(Searcher *searcher) {
     nearest_free(&searcher->nearest);
     arena_free(&searcher->arena);
     free(searcher->nodes);
-    free(searcher->heap.slots);
+    free(searcher->twins.slots);
     free(searcher->frontier);
     *searcher = (Searcher){0};
 }

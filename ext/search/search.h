@@ -28,15 +28,16 @@ typedef struct OpenNode {
     uint32_t level, first;
 } OpenNode;
 
-/* The last heap of equal rows that a search started in: see twins.h. */
-typedef struct Heap {
+/* What is known of the last row that had twins: see twins.h. */
+typedef struct Twins {
+    bool known;
+    uint64_t changes; /* of the model then */
     double *query;
     uint32_t *slots; /* its nearest rows */
     uint32_t count;
     size_t capacity;
-    uint64_t changes;     /* of the model then */
-    double distance_past; /* negative until known */
-} Heap;
+    double distance_past; /* negative until found */
+} Twins;
 
 typedef struct Searcher {
     Probe probe;
@@ -68,7 +69,7 @@ typedef struct Searcher {
     size_t node_count, node_capacity, frontier_count, frontier_capacity;
     uint32_t leaves_visited;
 
-    Heap heap;
+    Twins twins;
 } Searcher;
 
 Status searcher_create(Searcher *searcher, const Model *model, const Kernel *kernel, RowSource *source);

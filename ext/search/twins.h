@@ -8,11 +8,12 @@
 
 #include "search/search.h"
 
-/* As `search`, for a request that sets only method, k, margin, skip and enough. The probe is aimed at `skip`.
+/*
+ * As `search`, for a request that sets only method, k, margin, skip and enough. The probe is aimed at `skip`.
  */
 Status search_from_row(Searcher *searcher, const Request *request);
 
-/* After such a search: the distance to the nearest row that differs, or 0 if there is none. */
+/* From the aimed probe, the distance to the nearest row that differs, or 0 if there is none. */
 Status search_past_twins(Searcher *searcher, double *distance);
 
 #endif

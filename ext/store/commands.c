@@ -118,33 +118,44 @@ typedef struct Remains {
     Triggers triggers;
     Manifest manifest;
     Table table;
+    sqlite3_str *lost;
 } Remains;
 
-/* A detected column that a migration removed is let go. One that the user named is not. */
-static Status keep_field(Index *index, const Table *table, const Field *field, sqlite3_str *skipped) {
+/* Takes up the fields as they were last known. If a detected one is gone, `lost` says so. */
+static Status keep_fields(Index *index, const Table *table, const Fields *fields, sqlite3_str *lost) {
     Source *source = &index->source;
     const Options *options = &source->reader.options;
-    const TableColumn *column = table_column(table, field->name);
-    if (!column) column = table_column(table, field->original);
-    if (column) return fields_add(&source->fields, column->name, field->original);
-    append_skipped(skipped, field->name, "no longer in the table");
-    if (!list_has(&options->columns, field->original) && !list_has(&options->categorical, field->original))
-        return SQLITE_OK;
-    return REFUSE(source->host,
-                  "aura_knn: table \"%w\" no longer has the column \"%w\"; restore it, or drop index \"%w\" "
-                  "and create it again",
-                  table->name, field->name, index->site.name);
+    fields_free(&source->fields);
+    for (size_t i = 0; i < fields->count; i++) {
+        const Field *field = fields->items + i;
+        const TableColumn *column = table_column(table, field->name);
+        if (!column) column = table_column(table, field->original);
+        if (column)
+            TRY(fields_add(&source->fields, column->name, field->original));
+        else if (list_has(&options->columns, field->original) ||
+                 list_has(&options->categorical, field->original))
+            return REFUSE(source->host,
+                          "aura_knn: table \"%w\" no longer has the column \"%w\"; restore it, or drop index "
+                          "\"%w\" and create it again",
+                          table->name, field->name, index->site.name);
+        else
+            append_skipped(lost, field->name, "no longer in the table");
+    }
+    return sqlite3_str_errcode(lost);
 }
 
-static Status keep_fields(Index *index, const Remains *remains, const Fields *fields) {
-    fields_free(&index->source.fields);
-    sqlite3_str *skipped = sqlite3_str_new(NULL);
-    if (remains->manifest.skipped) sqlite3_str_appendall(skipped, remains->manifest.skipped);
-    Status status = SQLITE_OK;
-    for (size_t i = 0; i < fields->count && !status; i++)
-        status = keep_field(index, &remains->table, fields->items + i, skipped);
-    Status finished = finish_text(skipped, &index->skipped);
-    return status ? status : finished;
+/* A column that is gone may only have been renamed while the triggers knew it, so detection runs again. */
+static Status rebuild_model(Index *index, Remains *remains) {
+    const Fields *known =
+        remains->triggers.fields.count ? &remains->triggers.fields : &remains->manifest.fields;
+    TRY(keep_fields(index, &remains->table, known, remains->lost));
+    if (known->count && index->source.fields.count == known->count) {
+        TRY(replace_text(&index->skipped, "%s", remains->manifest.skipped));
+        return index_build_model(index);
+    }
+    TRY(detect_and_build(index, &remains->table));
+    const char *lost = sqlite3_str_value(remains->lost);
+    return replace_text(&index->skipped, "%s%s%s", index->skipped, lost && *index->skipped ? "," : "", lost);
 }
 
 static Status rebuild(Index *index, Remains *remains) {
@@ -159,19 +170,25 @@ static Status rebuild(Index *index, Remains *remains) {
     }
     TRY(schema_read_triggers(site, &remains->triggers));
     const char *name = remains->triggers.table ? remains->triggers.table : remains->manifest.table;
-    TRY(choose_table(index, name ? name : index->source.reader.options.source, &remains->table));
-    TRY(keep_fields(index, remains,
-                    remains->triggers.fields.count ? &remains->triggers.fields : &remains->manifest.fields));
-    TRY(index->source.fields.count ? index_build_model(index) : detect_and_build(index, &remains->table));
+    if (!name) name = index->source.reader.options.source;
+    status = choose_table(index, name, &remains->table);
+    if (status == SQLITE_ERROR && !remains->table.name)
+        return REFUSE(&site->host,
+                      "aura_knn: no such table: \"%w\", the last known name of the source; restore it, or "
+                      "drop index \"%w\" and create it again",
+                      name, site->name);
+    TRY(status);
+    TRY(rebuild_model(index, remains));
     return install(index);
 }
 
 Status index_rebuild(Index *index) {
-    Remains remains = {0};
+    Remains remains = {.lost = sqlite3_str_new(NULL)};
     Status status = rebuild(index, &remains);
     triggers_free(&remains.triggers);
     manifest_free(&remains.manifest);
     table_free(&remains.table);
+    sqlite3_free(sqlite3_str_finish(remains.lost));
     return conclude(index, status);
 }
 

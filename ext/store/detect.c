@@ -133,8 +133,11 @@ static Status judge(Detection *detection, Candidate *candidate, const TableColum
             candidate->reason = "no values, and no numeric type";
         return SQLITE_OK;
     }
-    candidate->reason = tally.blobs > tally.others ? "BLOBs; name it in columns to index it as a vector"
-                                                   : "text; name it in categorical to index it";
+    candidate->reason =
+        tally.blobs > tally.others ? "BLOBs; name it in columns to index it as a vector"
+        : tally.numbers
+            ? "text, with some numbers; name it in categorical, or its placeholders in missing, to index it"
+            : "text; name it in categorical to index it";
     int64_t example = tally.lookalikes ? candidate->first_lookalike : candidate->first_bad;
     detection->subject = candidate;
     if (!mostly_numbers(tally) && tally.numbers + tally.lookalikes) {
@@ -182,7 +185,8 @@ static Status judge_columns(Detection *detection, bool hopeful) {
     return SQLITE_OK;
 }
 
-/* Fails with a message that ends in a list of the table's columns, and why each was skipped if that is known.
+/*
+ * Fails with a message that ends in a list of the table's columns, and why each was skipped if that is known.
  */
 static Status refuse_with_columns(const Detection *detection, char *problem) {
     enum { MOST_LISTED = 30 };

@@ -144,11 +144,16 @@ void explain_cell(Reader *reader, const Cell *cell, const Column *column, sqlite
                             (long long)size);
         if (cell->type == SQLITE_BLOB && cell->text.size == 2 * size)
             sqlite3_str_appendall(message, "; it looks like float64");
+        if (cell->type == SQLITE_BLOB)
+            sqlite3_str_appendall(message, "; if every stored vector has a new length, run 'rebuild'");
     } else if (cell_is_number(cell)) {
         sqlite3_str_appendall(
             message, " is out of range; values must be finite and within 1e150, or listed in missing=(...)");
     } else {
         sqlite3_str_appendall(message, " is not a number");
-        if (cell->type == SQLITE_TEXT) suggest_notations(reader, cell, message);
+        if (cell->type == SQLITE_TEXT && *cell->text.bytes == '[')
+            sqlite3_str_appendall(message, "; a vector must be stored as a BLOB of float32 values");
+        else if (cell->type == SQLITE_TEXT)
+            suggest_notations(reader, cell, message);
     }
 }

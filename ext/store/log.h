@@ -1,4 +1,5 @@
-/* Follows the log that the triggers write, through commits and rollbacks, and lists the rows to read again.
+/*
+ * Follows the log that the triggers write, through commits and rollbacks, and lists the rows to read again.
  */
 #ifndef AURAKNN_LOG_H
 #define AURAKNN_LOG_H
@@ -52,7 +53,7 @@ Status log_read(Log *log);
 
 Status log_mark_stale(Log *log, int64_t id);
 
-/* Notes that a row is being read at this position. It may have changed with no entry of its own, and a
+/* Notes that a row was read at this position. It may have changed with no entry of its own, and a
  * rollback must undo that too. */
 Status log_note(Log *log, int64_t id);
 

@@ -9,7 +9,8 @@ typedef struct Text {
     size_t size;
 } Text;
 
-/* One SQL value. `integer` is exact where the type is SQLITE_INTEGER; `number` is set for both numeric types.
+/*
+ * One SQL value. `integer` is exact where the type is SQLITE_INTEGER; `number` is set for both numeric types.
  */
 typedef struct Cell {
     int type;

@@ -95,7 +95,11 @@ static Status read_item_numbers(NumberReader *numbers, Notation notation, List *
     for (Item *item = list->items; item && item < list->items + list->count; item++) {
         Cell cell = cell_of_text(item->value);
         TRY(cell_convert(numbers, item->quoted ? notation : PLAIN_NOTATION, &cell));
-        if (cell_is_number(&cell)) item->number = cell.number;
+        static const char *const infinities[] = {"inf", "infinity", "-inf", "-infinity", NULL};
+        if (cell_is_number(&cell))
+            item->number = cell.number;
+        else if (find_word(infinities, cell.text) >= 0)
+            item->number = *cell.text.bytes == '-' ? -INFINITY : INFINITY;
     }
     return SQLITE_OK;
 }

@@ -25,7 +25,8 @@ typedef struct Descent {
     size_t wanted;
 } Descent;
 
-/* SQLite numbers a new row above all others, so such rows are the highest that the log does not account for.
+/*
+ * SQLite numbers a new row above all others, so such rows are the highest that the log does not account for.
  */
 static Status mark_if_unlogged(void *context, sqlite3_stmt *row) {
     Descent *descent = context;
@@ -40,6 +41,11 @@ static Status mark_if_unlogged(void *context, sqlite3_stmt *row) {
     return --descent->wanted ? SQLITE_OK : SQLITE_DONE;
 }
 
+static Status change_row(Index *index, int64_t id, const void *row) {
+    TRY(index_own_model(index));
+    return model_put(index->model, id, row);
+}
+
 static Status read_stale_rows(Index *index) {
     Log *log = &index->log;
     for (size_t i = 0; i < log->stale_count; i++) {
@@ -47,9 +53,11 @@ static Status read_stale_rows(Index *index) {
         Status status = source_read(&index->source, log->stale[i], &row);
         if (status == SQLITE_ERROR && source_has_unknown_shape(&index->source)) return START_AFRESH;
         TRY(status);
-        if (!model_has_room(index->model)) return START_AFRESH;
         TRY(log_note(log, log->stale[i]));
-        TRY(model_put(index->model, log->stale[i], row));
+        bool unchanged = false;
+        TRY(model_has(index->model, log->stale[i], row, &unchanged));
+        if (!unchanged)
+            TRY(model_has_room(index->model) ? change_row(index, log->stale[i], row) : START_AFRESH);
     }
     return SQLITE_OK;
 }
@@ -82,7 +90,7 @@ static Status remove_evicted_rows(Index *index) {
         while (call.absent[leaf] && !status) {
             int64_t id = model->ids[leaf * LEAF_ROWS + take_bit(call.absent + leaf)];
             status = log_note(&index->log, id);
-            if (!status) status = model_put(model, id, NULL);
+            if (!status) status = change_row(index, id, NULL);
         }
     }
     free(call.absent);
@@ -94,7 +102,6 @@ static Status replay_rows(Index *index) {
     sort_stale(log);
     if (log->stale_count + log->unnumbered_inserts > index->model->row_count / 4 + LEAF_ROWS)
         return START_AFRESH;
-    TRY(index_own_model(index));
     if (log->unnumbered_inserts)
         TRY(source_each_id(&index->source, true, mark_if_unlogged,
                            &(Descent){log, log->stale_count, log->unnumbered_inserts}));

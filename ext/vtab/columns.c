@@ -68,7 +68,8 @@ static int result_detail(Cursor *cursor, sqlite3_context *context) {
     return status;
 }
 
-/* Inputs read back as their effective values, since SQLite checks any second condition on one against that.
+/*
+ * Inputs read back as their effective values, since SQLite checks any second condition on one against that.
  */
 static void result_input(const Question *question, sqlite3_context *context, int column) {
     const Subject *subject = &question->subject;
@@ -77,7 +78,7 @@ static void result_input(const Question *question, sqlite3_context *context, int
         sqlite3_result_text(context, query.bytes, (int)query.size, SQLITE_TRANSIENT);
     if (column == AT_QUERY && question->query.type == SQLITE_BLOB)
         sqlite3_result_blob(context, query.bytes, (int)query.size, SQLITE_TRANSIENT);
-    if (column == AT_K && subject->k != NOT_GIVEN) sqlite3_result_int64(context, subject->k);
+    if (column == AT_K) sqlite3_result_int64(context, subject->k);
     if (column == AT_QUERY_ID && subject->has_query_id) sqlite3_result_int64(context, subject->query_id);
     if (column == AT_METHOD) sqlite3_result_text(context, method_names[subject->method], -1, SQLITE_STATIC);
     if (column == AT_MARGIN && subject->margin == trunc(subject->margin) && subject->margin < 0x1p62)
@@ -111,6 +112,13 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int colum
     case AT_DETAIL:
         return result_detail(cursor, context);
     default:
+        /*
+         * SQLite keeps a WHERE term from the right side of a LEFT JOIN, and would test it against NULL here.
+         */
+        if (column == AT_K && cursor->question.subject.k == NOT_GIVEN)
+            return table_failure(base->pVtab, SQLITE_ERROR,
+                                 sqlite3_mprintf("aura_knn: k is used, but was not given to the search; in a "
+                                                 "LEFT JOIN, put k = ... in the ON clause"));
         result_input(&cursor->question, context, column);
         return SQLITE_OK;
     }

@@ -12,6 +12,7 @@ int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
     Cursor *cursor = table->spare_cursor ? table->spare_cursor : calloc(1, sizeof *cursor);
     if (!cursor) return SQLITE_NOMEM;
     table->spare_cursor = NULL;
+    table->open_cursors++;
     cursor->changes_at_sync = -1;
     *opened = &cursor->base;
     return SQLITE_OK;
@@ -39,6 +40,7 @@ static void end_answer(Cursor *cursor) {
 
 void cursor_free(Cursor *cursor) {
     if (!cursor) return;
+    forget_subject(cursor);
     forget_model(cursor);
     free(cursor->query_bytes);
     free(cursor);
@@ -48,13 +50,17 @@ int cursor_close(sqlite3_vtab_cursor *base) {
     Cursor *cursor = (Cursor *)base;
     IndexTable *table = (IndexTable *)base->pVtab;
     end_answer(cursor);
-    forget_subject(cursor);
+    cursor->aimed = cursor->answered = false;
     free(cursor->ranking);
     cursor->ranking = NULL;
     if (table->spare_cursor || cursor->searcher.nearest.capacity > MOST_SPARE_NEIGHBORS)
         cursor_free(cursor);
     else
         table->spare_cursor = cursor;
+    /*
+     * A correlated subquery opens its next cursor before closing the last, and goes on with the same scores.
+     */
+    if (!--table->open_cursors && table->spare_cursor) forget_subject(table->spare_cursor);
     return SQLITE_OK;
 }
 

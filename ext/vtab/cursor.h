@@ -11,6 +11,7 @@ typedef struct IndexTable {
     Index index;
     QueryReader query_reader;
     int command_column;
+    uint32_t open_cursors;
     struct Cursor *spare_cursor; /* closed, but with its buffers */
 } IndexTable;
 

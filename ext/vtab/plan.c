@@ -19,12 +19,16 @@ static bool has_role(const Planner *planner, Role role) {
     return strchr(planner->roles, (int)role) != NULL;
 }
 
+static int real_column(int column) {
+    return column == AT_ROWID ? AT_ID : column;
+}
+
 /* Takes the first usable constraint on a column with either operator. */
 static bool take(Planner *planner, int column, int op, int other_op, Role role, bool omit) {
     sqlite3_index_info *info = planner->info;
     for (int i = 0; i < info->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = info->aConstraint + i;
-        if (!constraint->usable || (column >= 0 && constraint->iColumn != column) ||
+        if (!constraint->usable || (column >= 0 && real_column(constraint->iColumn) != column) ||
             (constraint->op != op && constraint->op != other_op))
             continue;
         if (column == AT_ID && op == SQLITE_INDEX_CONSTRAINT_EQ &&
@@ -124,7 +128,7 @@ static const char *find_misuse(const Planner *planner) {
         if (constraint->iColumn == AT_K && !has_k &&
             (constraint->op == SQLITE_INDEX_CONSTRAINT_LE || constraint->op == SQLITE_INDEX_CONSTRAINT_LT))
             return "k must be given with =, as in k = 10";
-        if (constraint->iColumn == AT_ID && has_k && !has_role(planner, ROLE_OUTLIER) &&
+        if (real_column(constraint->iColumn) == AT_ID && has_k && !has_role(planner, ROLE_OUTLIER) &&
             sqlite3_vtab_in(info, i, -1))
             return "k beside id IN (...) is ambiguous. For the nearest among those rows, leave out k: "
                    "WHERE query = ? AND id IN (...) ORDER BY dist LIMIT 10. To filter the k nearest of all, "

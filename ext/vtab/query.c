@@ -52,7 +52,11 @@ static Status refuse_cell(const Feed *feed, const Column *column, const Cell *ce
 static Status feed_expect(Feed *feed, uint32_t count) {
     feed->flat = count == feed->source->layout.attributes;
     if (feed->flat || count == feed->source->layout.column_count) return SQLITE_OK;
-    return refuse_query(feed, sqlite3_mprintf("the query has %u value%s", count, count == 1 ? "" : "s"));
+    return refuse_query(feed, sqlite3_mprintf("the query has %u value%s%s", count, count == 1 ? "" : "s",
+                                              !feed->source->layout.scalars &&
+                                                      2 * (uint64_t)count == feed->source->layout.attributes
+                                                  ? " (were the vectors stored as float64?)"
+                                                  : ""));
 }
 
 static Status feed_vector(Feed *feed, const Column *column, Cell *cell) {
@@ -213,12 +217,22 @@ static Status feed_json(Feed *feed, Text json) {
     return feed_expect(feed, feed->count);
 }
 
+/* Some JSON libraries give bytes. As float32, they would end in a number above 1e17. */
+static bool is_json_as_bytes(Text bytes) {
+    if (bytes.size < 2 || (bytes.bytes[0] != '[' && bytes.bytes[0] != '{') ||
+        bytes.bytes[bytes.size - 1] != (bytes.bytes[0] == '[' ? ']' : '}'))
+        return false;
+    for (size_t i = 0; i < bytes.size; i++)
+        if ((unsigned char)bytes.bytes[i] < '\t') return false;
+    return true;
+}
+
 Status query_read(QueryReader *reader, Source *source, const Cell *query, double *values) {
     Feed feed = {.reader = reader, .source = source, .values = values};
-    if (query->type == SQLITE_BLOB)
+    if (query->type == SQLITE_BLOB && !is_json_as_bytes(query->text))
         TRY(query->text.size % sizeof(float) ? feed_packed(&feed, query->text)
                                              : feed_floats(&feed, query->text));
-    else if (query->type == SQLITE_TEXT)
+    else if (!cell_is_number(query))
         TRY(feed_json(&feed, query->text));
     else
         return refuse_query(

@@ -86,7 +86,8 @@ static Status check_subject(Subject *subject, Host *host, const char *table) {
     if (!from_one_record && subject->outlier == NOT_GIVEN)
         return REFUSE(host,
                       "aura_knn: say what to search for with query, query_id or outlier, as in "
-                      "SELECT id, dist FROM \"%w\" WHERE query = '[1, 2, 3]' AND k = 10",
+                      "SELECT id, dist FROM \"%w\" WHERE query = '[1, 2, 3]' AND k = 10 (in an outer join, "
+                      "put these in ON)",
                       table);
     if (subject->method == METHOD_ZNP && from_one_record)
         return REFUSE(host, "aura_knn: method 'znp' only scores a whole table's outliers; a search takes "

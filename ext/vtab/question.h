@@ -39,7 +39,8 @@ Status question_read(Question *question, Host *host, const char *table, const ch
                      sqlite3_value **arguments);
 bool subjects_equal(const Subject *a, const Subject *b);
 
-/* The slots that the conditions on `id` allow, for the caller to free; NULL if there are no such conditions.
+/*
+ * The slots that the conditions on `id` allow, for the caller to free; NULL if there are no such conditions.
  */
 Status scope_filter(const Scope *scope, Model *model, uint64_t **filter);
 

@@ -5,12 +5,13 @@
 #include "vtab/values.h"
 
 /* The plan's number has a bit for each argument given, and then one for `id =`. */
-enum { PLAN_ONE_ID = 1 << REPORT_ARGUMENTS };
+enum { PLAN_ONE_ID = 1 << REPORT_ARGUMENTS, KEPT_REPORTS = 16 };
 
 typedef struct SharedReport {
     Report report;
     uint32_t holders;
     Order order;
+    const Index *index;           /* only to tell it from others */
     uint64_t generation, changes; /* of the model that it was made from */
 } SharedReport;
 
@@ -20,7 +21,7 @@ typedef struct ReportTable {
     const ReportKind *kind;
     /* Kept while any cursor is open, since a correlated subquery opens its next cursor before closing the
      * last. */
-    SharedReport *latest;
+    SharedReport *kept[KEPT_REPORTS];
     uint32_t cursors;
 } ReportTable;
 
@@ -82,7 +83,8 @@ static int report_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
         }
         if (argument && given && !(info->idxNum >> place & 1)) return SQLITE_CONSTRAINT;
     }
-    /* As for the index itself, one id is only a little cheaper, so that a join reads the whole report once.
+    /*
+     * As for the index itself, one id is only a little cheaper, so that a join reads the whole report once.
      */
     info->estimatedCost = (info->idxNum & 3) != 3 ? 1e30 : info->idxNum & PLAN_ONE_ID ? 9000 : 10000;
     info->estimatedRows = info->idxNum & PLAN_ONE_ID ? 1 : 2500;
@@ -108,29 +110,52 @@ static int report_close(sqlite3_vtab_cursor *base) {
     ReportTable *table = (ReportTable *)base->pVtab;
     clear_cursor((ReportCursor *)base);
     free(base);
-    if (!--table->cursors) release_report(table->kind, &table->latest);
+    table->cursors--;
+    for (size_t i = 0; i < KEPT_REPORTS && !table->cursors; i++) release_report(table->kind, table->kept + i);
     return SQLITE_OK;
 }
 
-/* Makes the table's latest report the one for this order. `id` is set if only that row is wanted. */
-static Status obtain_report(ReportTable *table, Index *index, Order order, const int64_t *id) {
+/* Where the report for these arguments is kept, or else will be. */
+static SharedReport **place_for(ReportTable *table, const Index *index, Order order) {
+    SharedReport **place = table->kept + KEPT_REPORTS - 1;
+    for (size_t i = KEPT_REPORTS; i--;) {
+        const SharedReport *kept = table->kept[i];
+        if (!kept)
+            place = table->kept + i;
+        else if (kept->index == index && kept->order.count == order.count &&
+                 kept->order.option == order.option)
+            return table->kept + i;
+    }
+    return place;
+}
+
+/* `id` is set if only that row is wanted. If there is no such row, there may be no report. */
+static Status obtain_report(ReportTable *table, Index *index, Order order, const int64_t *id,
+                            SharedReport **obtained) {
     bool one_row = id && table->kind->can_do_one_row;
-    TRY(index_sync(index, one_row || table->latest ? DEMAND_ALL_VALUES : DEMAND_ALL_SEARCHES));
+    SharedReport **place = place_for(table, index, order);
+    TRY(index_sync(index, one_row || *place ? DEMAND_ALL_VALUES : DEMAND_ALL_SEARCHES));
     if (one_row) TRY(model_find(index->model, *id, &order.only));
-    const SharedReport *latest = table->latest;
-    if (latest && latest->generation == index->generation && latest->changes == index->model->changes &&
-        latest->order.count == order.count && latest->order.option == order.option &&
-        (latest->order.only == NO_SLOT || latest->order.only == order.only))
-        return SQLITE_OK;
-    release_report(table->kind, &table->latest);
     if (one_row && order.only == NO_SLOT) return SQLITE_OK;
-    table->latest = calloc(1, sizeof(SharedReport));
-    if (!table->latest) return SQLITE_NOMEM;
-    *table->latest = (SharedReport){
-        .holders = 1, .order = order, .generation = index->generation, .changes = index->model->changes};
-    Status status = table->kind->fill(&table->latest->report, index, &order);
-    if (status) release_report(table->kind, &table->latest);
-    return status;
+    const SharedReport *kept = *place;
+    if (!kept || kept->generation != index->generation || kept->changes != index->model->changes ||
+        kept->order.count != order.count || kept->order.option != order.option ||
+        (kept->order.only != NO_SLOT && kept->order.only != order.only)) {
+        release_report(table->kind, place);
+        *place = calloc(1, sizeof(SharedReport));
+        if (!*place) return SQLITE_NOMEM;
+        **place = (SharedReport){.holders = 1,
+                                 .order = order,
+                                 .index = index,
+                                 .generation = index->generation,
+                                 .changes = index->model->changes};
+        Status status = table->kind->fill(&(*place)->report, index, &order);
+        if (status) release_report(table->kind, place);
+        TRY(status);
+    }
+    (*place)->holders++;
+    *obtained = *place;
+    return SQLITE_OK;
 }
 
 static int compare_with_group(const void *id, const void *group) {
@@ -160,11 +185,10 @@ static Status start_cursor(ReportCursor *cursor, Host *host, int plan, sqlite3_v
 
     Found found;
     Status status = connection_find_index(table->connection, host, kind->name, given[0], &found);
-    if (!status) status = obtain_report(table, found.index, order, plan & PLAN_ONE_ID ? &id : NULL);
+    if (!status)
+        status = obtain_report(table, found.index, order, plan & PLAN_ONE_ID ? &id : NULL, &cursor->shared);
     TRY(found_close(&found, host, status));
-    cursor->shared = table->latest;
     if (!cursor->shared) return SQLITE_OK;
-    cursor->shared->holders++;
     const Report *report = &cursor->shared->report;
     cursor->group = report->groups;
     cursor->end = report->groups + report->group_count;

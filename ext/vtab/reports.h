@@ -1,4 +1,5 @@
-/* The table-valued functions. Each works out a whole report at once, which then needs nothing from the index.
+/*
+ * The table-valued functions. Each works out a whole report at once, which then needs nothing from the index.
  */
 #ifndef AURAKNN_REPORTS_H
 #define AURAKNN_REPORTS_H

@@ -116,3 +116,19 @@ TEST(rows_in_a_heap_of_duplicates_get_the_lowest_other_ids) {
                                    "(id - 1) %% 3 + 1 + 3 * (rank - 1 + (rank > (id - 1) / 3))"),
                      900 * 4);
 }
+
+static double znp_recall(sqlite3 *db) {
+    return fetch_double(db, "SELECT avg(z.dist <= e.dist) FROM aura_graph('nn', 10, 'znp') z "
+                            "JOIN aura_graph('nn', 10) e ON e.id = z.id AND e.rank = 10");
+}
+
+TEST(zero_vectors_do_not_crowd_out_true_neighbours) {
+    sqlite3 *db = open_memory();
+    create_random_table(db, &(Random){3}, "parts", "vvv", 1500);
+    run(db,
+        "CREATE TABLE t AS SELECT iif(rowid %% 50, CAST(c0 || c1 || c2 AS BLOB), zeroblob(12 * %d)) AS v "
+        "FROM parts;"
+        "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=v, metric=cosine)",
+        RANDOM_VECTOR_LENGTH);
+    ck_assert_double_gt(znp_recall(db), 0.9);
+}

@@ -201,3 +201,10 @@ TEST(spare_clusters_leave_one_for_each_distinct_row) {
 TEST(kmeans_refuses_l1) {
     expect_error(open_setup(SETUPS[4], 20)->db, "l1", "SELECT * FROM aura_kmeans('nn', 2)");
 }
+
+TEST(rows_that_floats_cannot_tell_apart_still_fill_every_cluster) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000) "
+            "SELECT iif(i > 900, 1e9 + i %% 10, 0) AS a FROM n; CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    ck_assert_int_eq(fetch_int(db, "SELECT count(DISTINCT cluster) FROM aura_kmeans('nn', 5)"), 5);
+}

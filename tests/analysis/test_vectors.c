@@ -157,3 +157,12 @@ TEST(cosine_needs_one_vector_column) {
                  "CREATE VIRTUAL TABLE other USING aura_knn(t, columns=(v, size), metric=cosine)");
     expect_error(db, "cosine", "CREATE VIRTUAL TABLE other USING aura_knn(t, columns=size, metric=cosine)");
 }
+
+TEST(equal_vectors_are_at_cosine_distance_zero) {
+    sqlite3 *db = open_memory();
+    create_random_table(db, &(Random){5}, "parts", "vvv", 100);
+    run(db, "CREATE TABLE t AS SELECT CAST(c0 || c1 || c2 AS BLOB) AS v FROM parts; INSERT INTO t SELECT v "
+            "FROM t;"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=v, metric=cosine)");
+    ck_assert_int_eq(fetch_int(db, "SELECT count(*) FROM aura_graph('nn', 1) WHERE dist = 0"), 200);
+}

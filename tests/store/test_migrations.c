@@ -180,3 +180,12 @@ TEST(a_users_table_with_a_shadow_name_is_left_alone) {
         expect_no_trace(db);
     }
 }
+
+TEST(rebuild_finds_a_column_that_was_renamed_before_a_migration) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE r(a, b); INSERT INTO r VALUES (1, 2), (3, 5); CREATE VIRTUAL TABLE nn USING "
+            "aura_knn(r);"
+            "ALTER TABLE r RENAME COLUMN b TO height; CREATE TABLE copy AS SELECT * FROM r; DROP TABLE r;"
+            "ALTER TABLE copy RENAME TO r; INSERT INTO nn(nn) VALUES ('rebuild')");
+    ck_assert_int_eq(fetch_int(db, "SELECT id FROM nn('{\"height\": 5}', 1)"), 2);
+}
