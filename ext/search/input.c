@@ -37,7 +37,7 @@ static void tune_wide_input(Searcher *searcher) {
         const uint8_t *entries = searcher->entries + (size_t)i * MAX_CODES;
         uint32_t codes = quantiser_missing_code(quantiser, i);
         uint32_t total = 0;
-        for (uint8_t code = 0; code < MAX_CODES; code++)
+        for (uint8_t code = 0; code < (uint8_t)MAX_CODES; code++)
             total += (uint8_t)(entries[code] & -(code < (uint8_t)codes));
         float mean = (float)total / (float)codes;
         searcher->ranking[i] = pack_word(UINT8_MAX - (uint32_t)mean, i);

@@ -35,7 +35,6 @@ static Status store_model(Index *index) {
 /* After a failure, the model may not match the log's position. */
 static Status conclude(Index *index, Status status) {
     index->inspected = false;
-
     if (status) index_drop_model(index);
     return status;
 }
@@ -216,8 +215,9 @@ static Status check(Index *index) {
     TRY(schema_stamp(&index->site, &(Triggers){0}, &(uint64_t){0}, &copied));
     /* VACUUM and a dump may renumber rows. Queries know that, and do not trust the stored matrix after
      * either. */
-    if (index->model && !copied) return compare_with_source(index);
-    return index->log.lost ? log_seek_end(&index->log) : SQLITE_OK;
+    if (index->model && !copied) TRY(compare_with_source(index));
+    /* With no matrix to compare, a query must at least be able to make one. */
+    return index_sync(index, DEMAND_FEW_ROWS);
 }
 
 Status index_check(Index *index) {

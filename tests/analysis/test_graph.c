@@ -114,7 +114,7 @@ TEST(rows_in_a_heap_of_duplicates_get_the_lowest_other_ids) {
             "SELECT i %% 3 AS a FROM n; CREATE VIRTUAL TABLE nn USING aura_knn(t)");
     ck_assert_int_eq(fetch_int(db, "SELECT count(*) FROM aura_graph('nn', 4) g WHERE neighbor = "
                                    "(id - 1) %% 3 + 1 + 3 * (rank - 1 + (rank > (id - 1) / 3))"),
-                     900 * 4);
+                     3600);
 }
 
 static double znp_recall(sqlite3 *db) {
