@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sqlite3
 import tempfile
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Callable, Iterable, Sequence
@@ -154,6 +155,8 @@ class Source(Database):
         """Times a whole-table statement on a new, warm connection, which holds no earlier result."""
         self.reconnect()
         self.warm()
+        # A peer's idle threads spin for a while after its turn, and would take one of the cores.
+        time.sleep(0.2)
         return timed(lambda: self.rows(sql, *parameters))
 
     def join(self, k: int, count: int) -> tuple[int, float]:
