@@ -23,7 +23,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
 EXT_FLAGS = $(LANGUAGE) $(WARNINGS) $(QUIET) -Iext -I$(BUILD) -fPIC -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
 
-SOURCES := $(sort ext/auraknn.c $(filter-out ext/bindings/%,$(wildcard ext/*/*.c)))
+SOURCES := $(sort ext/auraknn.c $(filter-out ext/bindings/%,$(wildcard ext/*/*.c ext/*/*/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 TEMPLATES := $(patsubst %.sql,$(BUILD)/%.inc,$(wildcard sql/*.sql))
 

@@ -11,7 +11,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 SUFFIX = {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
-SOURCES = ["Makefile", *glob("ext/*.[ch]"), *glob("ext/*/*.[ch]"), *glob("sql/*.sql")]
+SOURCES = ["Makefile", *glob("ext/**/*.[ch]", recursive=True), *glob("sql/*.sql")]
 
 
 class BuildWithMake(build_ext):

@@ -10,13 +10,14 @@ TEST_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(TESTS) $(TEST_HELPERS))
 TEST_FLAGS = $(LANGUAGE) $(WARNINGS) -Itests -Iext -pthread $(CPPFLAGS) $(CFLAGS) -O1
 TEST_LIBS ?= $(shell pkg-config --libs check sqlite3)
 TEST_PROGRAM := $(BUILD)/run-tests
-SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+CHECKED := -DAURAKNN_CHECKED
+SANITIZE := $(CHECKED) -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-suites test-sanitize $(TEST_PROGRAM)
 
 test: $(LIBRARY)
 	@$(if $(filter file,$(origin TESTS)),$(MAKE) --no-print-directory all $(TEST_EXTRAS))
-	@$(MAKE) --no-print-directory test-suites
+	@$(MAKE) --no-print-directory test-suites BUILD=$(BUILD)/checked LIBRARY=$(BUILD)/checked/auraknn.$(SUFFIX) CFLAGS="-O2 -g $(CHECKED)"
 
 test-suites: $(LIBRARY) $(TEST_PROGRAM)
 	AURAKNN_LIBRARY=$(abspath $(LIBRARY)) $(TEST_LAUNCHER) $(TEST_PROGRAM)

@@ -16,7 +16,7 @@ typedef struct Worker {
 
 typedef struct Sweep {
     const Job *job;
-    const uint64_t *filter;
+    const Filter *filter;
     RowTask *task;
     void *context;
     Worker *workers;
@@ -25,10 +25,10 @@ typedef struct Sweep {
 static Status sweep_slots(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     const Sweep *sweep = context;
     const Job *job = sweep->job;
-    const uint64_t *filter = sweep->filter;
+    const Filter *filter = sweep->filter;
     Searcher *searcher = &sweep->workers[worker].searcher;
     for (uint32_t slot = begin; slot < end; slot++) {
-        if (!model_is_live(job->model, slot) || (filter && !slot_in(filter, slot))) continue;
+        if (!model_is_live(job->model, slot) || !filter_passes(filter, slot)) continue;
         if (!searcher->probe.model)
             TRY(searcher_create(searcher, job->model, job->kernel, worker ? NULL : job->source));
         TRY(sweep->task(sweep->context, worker, searcher, slot));
@@ -36,7 +36,7 @@ static Status sweep_slots(void *context, uint32_t worker, uint32_t begin, uint32
     return STATUS_OK;
 }
 
-Status job_each_row(const Job *job, const uint64_t *filter, RowTask *task, void *context) {
+Status job_each_row(const Job *job, const Filter *filter, RowTask *task, void *context) {
     const Model *model = job->model;
     Crew crew = job_crew(job);
     Sweep sweep = {job, filter, task, context, calloc(crew.threads, sizeof(Worker))};

@@ -9,6 +9,7 @@ typedef struct Job {
     const Kernel *kernel;
     RowSource *source;
     uint32_t threads;
+    uint64_t list_budget; /* bytes for lists of neighbours; past it, a job ends with STATUS_TOO_LARGE */
 } Job;
 
 /* Only the calling thread may read the source, so it works alone unless all values are cached. */
@@ -20,6 +21,6 @@ typedef Status RowTask(void *context, uint32_t worker, Searcher *searcher, uint3
  * Runs a task for each live row that `filter`, if set, allows. A worker takes neighbouring rows together, so
  * each search finds in the CPU's caches what the last one read.
  */
-Status job_each_row(const Job *job, const uint64_t *filter, RowTask *task, void *context);
+Status job_each_row(const Job *job, const Filter *filter, RowTask *task, void *context);
 
 #endif

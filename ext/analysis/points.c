@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "cmm/cache.h"
 
-enum { SAMPLE_POINTS = 1024, MEDIAN_POINTS = 33 };
+enum { SAMPLE_POINTS = 1024 };
 
 /* The widest dimension's extent: large, so that far finer ones still have squares that a float can hold. */
 static const double widest_extent = 1e12;
@@ -30,16 +30,16 @@ void points_free(Points *points) {
 static void place_row(const Points *points, const void *row, double *coordinates) {
     const Layout *layout = &points->job->model->layout;
     const Space *space = &points->space;
-    double shrink = row_shrink(layout, row);
+    double inverse_norm = row_inverse_norm(layout, row);
     /* A zero vector is no nearer to the unit vectors than they are to one another, so it counts as a gap. */
-    if (points->fill_gaps && shrink == 0) shrink = NAN;
+    if (points->fill_gaps && inverse_norm == 0) inverse_norm = NAN;
     if (space->numeric == layout->attributes)
         row_values(layout, row, coordinates);
     else
         for (uint32_t i = 0; i < space->dimensions; i++)
             coordinates[i] = row_value(layout, row, points->attributes[i]);
     for (size_t i = 0; i < space->numeric; i++)
-        coordinates[i] = (coordinates[i] * shrink - points->origins[i]) * points->factors[i];
+        coordinates[i] = (coordinates[i] * inverse_norm - points->origins[i]) * points->factors[i];
     for (uint32_t i = space->numeric; i < space->dimensions; i++)
         if (!isnan(coordinates[i])) coordinates[i] = points->category_codes[category_serial(coordinates[i])];
     for (uint32_t i = 0; points->fill_gaps && i < space->dimensions; i++)
@@ -94,9 +94,9 @@ Status points_each(const Points *points, Crew crew, PointVisitor *visit, void *c
 
 static void choose_dimensions(Points *points) {
     const Model *model = points->job->model;
-    bool cosine = model->layout.metric == METRIC_COSINE;
+    bool cosine = model->layout.metric->unit_vectors;
     Space *space = &points->space;
-    *space = (Space){.penalties = points->penalties, .squared = model->layout.metric != METRIC_L1};
+    *space = (Space){.penalties = points->penalties, .squared = model->layout.metric->euclidean};
     double widest = 0;
     for (int categorical = 0; categorical <= 1; categorical++) {
         space->numeric = space->dimensions;
@@ -140,24 +140,20 @@ static Status number_categories(Points *points) {
 typedef struct Survey {
     Points *points;
     uint32_t visited;
-    struct Few {
-        uint32_t count;
-        double sorted[MEDIAN_POINTS];
-    } * few; /* by dimension */
+    MedianSample *few; /* by dimension */
 } Survey;
 
 static Status survey_point(void *context, uint32_t point, const double *coordinates) {
     (void)point;
     Survey *survey = context;
     Points *points = survey->points;
-    uint32_t due = survey->visited++ / (LESSER(points->count, SAMPLE_POINTS) / MEDIAN_POINTS + 1);
+    uint32_t due = survey->visited++ / (LESSER(points->count, SAMPLE_POINTS) / MEDIAN_SAMPLE + 1);
     for (uint32_t i = 0; i < points->space.dimensions; i++) {
-        struct Few *few = survey->few + i;
+        MedianSample *few = survey->few + i;
         if (isnan(coordinates[i])) continue;
         points->lows[i] = LESSER(coordinates[i], points->lows[i]);
         points->highs[i] = GREATER(coordinates[i], points->highs[i]);
-        if (few->count <= due && few->count < MEDIAN_POINTS)
-            insert_number(few->sorted, few->count++, coordinates[i]);
+        if (few->count <= due) median_sample_add(few, coordinates[i]);
     }
     return STATUS_OK;
 }
@@ -170,13 +166,13 @@ static Status centre_points(Points *points) {
                                      survey_point, &survey);
     const Model *model = points->job->model;
     for (uint32_t i = 0; i < points->space.numeric; i++) {
-        const struct Few *few = survey.few + i;
+        const MedianSample *few = survey.few + i;
         uint32_t attribute = points->attributes[i];
-        if (model->layout.metric == METRIC_COSINE) {
+        if (model->layout.metric->unit_vectors) {
             if (!few->count) points->lows[i] = points->highs[i] = 0;
             continue;
         }
-        points->origins[i] = few->count ? few->sorted[few->count / 2] : model->extents[attribute].low;
+        points->origins[i] = median_of(few, model->extents[attribute].low);
         points->factors[i] =
             LESSER(model->weights[attribute] / points->unit / model->scales[attribute], 1e300);
         points->lows[i] = (model->extents[attribute].low - points->origins[i]) * points->factors[i];

@@ -2,6 +2,7 @@
 #ifndef AURAKNN_MEMORY_H
 #define AURAKNN_MEMORY_H
 
+#include "base/assert.h"
 #include "base/status.h"
 
 #include <stddef.h>

@@ -23,7 +23,8 @@ static void take_pieces(Loop *loop, uint32_t worker, Poller *poller) {
         if (begin >= loop->count) return;
         uint32_t end = (uint32_t)LESSER(begin + loop->grain, loop->count);
         Status status = loop->body(loop->context, worker, (uint32_t)begin, end);
-        if (!status && poller) status = poller->poll(poller);
+        if (!status && poller)
+            status = poller->poll(poller, (uint32_t)((end - begin) * PIECE_MICROSECONDS / loop->grain));
         if (status) atomic_store(&loop->status, status);
     }
 }

@@ -8,10 +8,17 @@
 
 enum { MAX_THREADS = 256 };
 
-/* How the host stops long work. Only the thread that called into the core may poll. */
+/*
+ * How the host follows and stops long work. Only the thread that called into the core may poll.
+ * `microseconds` is a rough guess at the work since the last poll, made without a clock so that it is the
+ * same on every run.
+ */
 typedef struct Poller {
-    Status (*poll)(struct Poller *poller);
+    Status (*poll)(struct Poller *poller, uint32_t microseconds);
 } Poller;
+
+/* What a whole piece of a parallel loop is taken to cost. Callers choose their grain to suit. */
+enum { PIECE_MICROSECONDS = 500 };
 
 /* Worker 0 is the calling thread. */
 typedef Status LoopBody(void *context, uint32_t worker, uint32_t begin, uint32_t end);

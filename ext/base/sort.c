@@ -2,7 +2,15 @@
 
 #include "base/hash.h"
 
+#include <math.h>
 #include <string.h>
+
+void median_sample_add(MedianSample *sample, double value) {
+    if (isnan(value) || sample->count == MEDIAN_SAMPLE) return;
+    uint32_t at = sample->count++;
+    for (; at && sample->sorted[at - 1] > value; at--) sample->sorted[at] = sample->sorted[at - 1];
+    sample->sorted[at] = value;
+}
 
 void sort_by_key(uint64_t *words, uint64_t *spare, size_t count) {
     uint32_t starts[4][256] = {{0}};

@@ -17,10 +17,20 @@ static inline uint32_t word_index(uint64_t word) {
     return (uint32_t)word;
 }
 
-/* `sorted[0 .. count)` has room for one more. */
-static inline void insert_number(double *sorted, uint32_t count, double number) {
-    for (; count && sorted[count - 1] > number; count--) sorted[count] = sorted[count - 1];
-    sorted[count] = number;
+/* Enough values for a median that a few wild ones cannot move, and few enough for an insertion sort. */
+enum { MEDIAN_SAMPLE = 33 };
+
+/* Empty when zeroed. */
+typedef struct MedianSample {
+    uint32_t count;
+    double sorted[MEDIAN_SAMPLE];
+} MedianSample;
+
+/* Ignores NaN, and any value once the sample is full. */
+void median_sample_add(MedianSample *sample, double value);
+
+static inline double median_of(const MedianSample *sample, double if_empty) {
+    return sample->count ? sample->sorted[sample->count / 2] : if_empty;
 }
 
 /* Sorts by key alone and keeps equal keys in order. `spare` is as long as `words`. */

@@ -18,7 +18,7 @@ uninstall:
 	rm -f "$(INSTALLED)"
 
 amalgamation: $(AMALGAMATION)
-$(AMALGAMATION): $(SOURCES) $(TEMPLATES) $(wildcard ext/*.h ext/*/*.h ext/bindings/c/*.*)
+$(AMALGAMATION): $(SOURCES) $(TEMPLATES) $(wildcard ext/*.h ext/*/*.h ext/*/*/*.h ext/bindings/c/*.*)
 	@mkdir -p $(@D)
 	$(PYTHON) ext/bindings/c/amalgamate.py ext:$(BUILD) $(SOURCES) > $@
 

@@ -5,6 +5,7 @@
 #include "cmm/cache.h"
 #include "cmm/kd_order.h"
 #include "cmm/scales.h"
+#include "cmm/update.h"
 
 enum {
     SAMPLE_ROWS_A_BIN = 512,
@@ -84,18 +85,18 @@ static Status choose_axes(Builder *builder) {
     uint64_t *ranking = calloc(2 * (size_t)layout->attributes, sizeof *ranking);
     if (!ranking) return STATUS_NO_MEMORY;
     const void *rows[FEW];
-    double shrinks[FEW];
+    double inverse_norms[FEW];
     float coordinates[FEW];
     uint64_t positions[FEW];
     for (uint32_t i = 0; i < count; i++) {
         rows[i] = builder->sample[(uint64_t)i * builder->sample_count / count];
-        shrinks[i] = row_shrink(layout, rows[i]);
+        inverse_norms[i] = row_inverse_norm(layout, rows[i]);
         positions[i] = i;
     }
     for (uint32_t attribute = 0; attribute < layout->attributes; attribute++) {
         for (uint32_t i = 0; i < count; i++)
             coordinates[i] = quantiser_coordinate(&model->quantiser, attribute,
-                                                  row_value(layout, rows[i], attribute) * shrinks[i]);
+                                                  row_value(layout, rows[i], attribute) * inverse_norms[i]);
         Axis axis = attribute_axis(builder, attribute, coordinates);
         ranking[attribute] = pack_word(~float_rank((float)axis_spread(&axis, positions, count)), attribute);
     }
@@ -123,11 +124,11 @@ static Status place_run_rows(void *context, uint32_t worker, uint32_t begin, uin
     const Model *model = builder->model;
     for (uint32_t position = begin; position < end; position++) {
         const void *row = run_row(builder, position);
-        double shrink = row_shrink(&model->layout, row);
+        double inverse_norm = row_inverse_norm(&model->layout, row);
         for (size_t axis = 0; axis < model->boxes.axis_count; axis++) {
             uint32_t attribute = model->boxes.axes[axis];
             builder->run.sketch[axis * builder->run_count + position] = quantiser_coordinate(
-                &model->quantiser, attribute, row_value(&model->layout, row, attribute) * shrink);
+                &model->quantiser, attribute, row_value(&model->layout, row, attribute) * inverse_norm);
         }
     }
     return STATUS_OK;
@@ -150,7 +151,8 @@ static Status permute_run(Builder *builder) {
             memcpy(run_row(builder, to), from == start ? builder->model->spare_row : run_row(builder, from),
                    size);
             order[to] = pack_word(1, from);
-            if (++moves % MOVES_BETWEEN_POLLS == 0) TRY(builder->crew.poller->poll(builder->crew.poller));
+            if (++moves % MOVES_BETWEEN_POLLS == 0)
+                TRY(builder->crew.poller->poll(builder->crew.poller, 100));
         }
     }
     return STATUS_OK;
@@ -168,10 +170,9 @@ static Status flush_run(Builder *builder) {
     for (uint32_t position = 0; position < builder->run_count; position++) {
         int64_t id = builder->run_ids[word_index(builder->order[position])];
         model_append(model, id, run_row(builder, position));
-        model->fingerprint += row_fingerprint(model, id, run_row(builder, position));
         if (model->slot_count % LEAF_ROWS && position + 1 < builder->run_count) continue;
         boxes_lift(&model->boxes, (model->slot_count - 1) / LEAF_ROWS);
-        TRY(builder->crew.poller->poll(builder->crew.poller));
+        TRY(builder->crew.poller->poll(builder->crew.poller, 10));
     }
     builder->run_count = 0;
     return STATUS_OK;

@@ -1,8 +1,5 @@
 #include "cmm/cache.h"
 
-#include "base/hash.h"
-#include "cmm/scales.h"
-
 static size_t sketch_floats(const Model *model) {
     return (size_t)model->boxes.axis_count * LEAF_ROWS;
 }
@@ -65,72 +62,4 @@ void cache_store(Model *model, uint32_t slot, const void *row, const float *coor
         uint32_t high = i + 1 < attributes ? coarse_code(factor, codes[(i + 1) * LEAF_ROWS]) : 0;
         pairs[i / 2 * LEAF_ROWS] = (uint8_t)(coarse_code(factor, codes[i * LEAF_ROWS]) | high << 4);
     }
-}
-
-uint64_t row_fingerprint(const Model *model, int64_t id, const void *row) {
-    const Layout *layout = &model->layout;
-    uint64_t hash = hash_word((uint64_t)id);
-    for (uint32_t i = 0; i < layout->scalars; i++) {
-        double value = ((const double *)row)[i];
-        if (model->quantiser.categorical[i]) value = quantiser_coordinate(&model->quantiser, i, value);
-        uint64_t mixed = (hash ^ double_bits(value)) * 0x9e3779b97f4a7c15U;
-        hash = mixed ^ (mixed >> 29);
-    }
-    size_t vector_size = (layout->attributes - layout->scalars) * sizeof(float);
-    return hash_bytes(row_vector(layout, row, layout->scalars), vector_size, hash);
-}
-
-typedef struct Audit {
-    Model *model;
-    bool was_cached, agrees;
-    uint32_t rows;
-    uint64_t fingerprint;
-} Audit;
-
-static void audit_slot(Audit *audit, uint32_t slot, const void *row) {
-    Model *model = audit->model;
-    quantiser_place_row(&model->quantiser, &model->layout, row, model->coordinates);
-    audit->agrees &= quantiser_describes(&model->quantiser, model->layout.attributes, model->coordinates,
-                                         model_codes(model, slot)) &&
-                     boxes_hold(&model->boxes, slot / LEAF_ROWS, model->coordinates);
-    audit->fingerprint += row_fingerprint(model, model->ids[slot], row);
-    scales_add(model, slot, row);
-    cache_store(model, slot, row, model->coordinates);
-}
-
-/* Cached rows are only copied here: checking them later, in slot order, is far kinder to memory. */
-static Status audit_row(void *context, int64_t id, const void *row) {
-    Audit *audit = context;
-    uint32_t slot = NO_SLOT;
-    TRY(model_find(audit->model, id, &slot));
-    audit->rows++;
-    audit->agrees &= slot != NO_SLOT;
-    if (!audit->agrees) return STATUS_OK;
-    void *cached = cache_row(audit->model, slot);
-    if (!cached)
-        audit_slot(audit, slot, row);
-    else if (audit->was_cached)
-        audit->agrees = memcmp(cached, row, audit->model->layout.row_size) == 0;
-    else
-        memcpy(cached, row, audit->model->layout.row_size);
-    return STATUS_OK;
-}
-
-Status cache_load(Model *model, RowSource *source, uint64_t budget, bool *agrees) {
-    uint32_t leaves = cache_leaves_within(model, budget);
-    Audit audit = {.model = model, .was_cached = leaves == model->cache.leaves, .agrees = true};
-    if (!audit.was_cached) TRY(cache_allocate(model, leaves));
-    scales_reset(model);
-    TRY(source->scan(source, audit_row, &audit));
-    audit.agrees &= audit.rows == model->row_count;
-    for (uint32_t leaf = 0; leaf < LESSER(leaves, model_leaf_count(model)) && audit.agrees; leaf++) {
-        cache_clear_leaf(model, leaf);
-        for (uint64_t live = model->live[leaf]; live;) {
-            uint32_t slot = leaf * LEAF_ROWS + take_bit(&live);
-            audit_slot(&audit, slot, cache_row(model, slot));
-        }
-        TRY(source->poller.poll(&source->poller));
-    }
-    *agrees = audit.agrees && (model->changes || audit.fingerprint == model->fingerprint);
-    return STATUS_OK;
 }

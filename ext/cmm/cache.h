@@ -50,13 +50,4 @@ static inline Status cache_read(const Model *model, RowSource *source, uint32_t 
     return source->fetch(source, model->ids[slot], spare);
 }
 
-/*
- * Reads the whole source: fills the cache, recomputes the scales, and checks that the model describes exactly
- * those rows. If it does not, or this fails, the model is fit only to be released.
- */
-Status cache_load(Model *model, RowSource *source, uint64_t budget, bool *agrees);
-
-/* The sum of these over a table tells it from any other. */
-uint64_t row_fingerprint(const Model *model, int64_t id, const void *row);
-
 #endif

@@ -135,6 +135,7 @@ static void move_leaf(Channel *channel, Model *model, IdPacking packing, uint32_
     channel_require(channel, greatest < MAX_CODES);
     model->quantiser.code_span = GREATER(greatest + 1U, model->quantiser.code_span);
     model->live[leaf] = low_bits(rows);
+    for (uint32_t slot = first; slot < first + rows; slot++) model_span_id(model, model->ids[slot]);
 }
 
 static Status move_model(Channel *channel, Model *model) {
@@ -143,7 +144,7 @@ static Status move_model(Channel *channel, Model *model) {
     channel_u32(channel, &attributes);
     channel_u32(channel, &bins);
     channel_require(channel, attributes == model->layout.attributes && bins == model->layout.bins);
-    channel_u64(channel, &model->fingerprint);
+    channel_u64(channel, &(uint64_t){0}); /* format 1 kept a fingerprint of the rows here */
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) {
         channel_u32(channel, model->boxes.axes + axis);
         channel_require(channel, attributes > MAX_AXES ? model->boxes.axes[axis] < attributes

@@ -5,10 +5,10 @@
 void layout_arrange(Layout *layout) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < layout->column_count; i++)
-        if (layout->columns[i].kind != COLUMN_VECTOR) layout->columns[i].first = next++;
+        if (!layout->columns[i].traits.vector) layout->columns[i].first = next++;
     layout->scalars = next;
     for (uint32_t i = 0; i < layout->column_count; i++) {
-        if (layout->columns[i].kind != COLUMN_VECTOR) continue;
+        if (!layout->columns[i].traits.vector) continue;
         layout->columns[i].first = next;
         next += layout->columns[i].width;
     }
@@ -23,8 +23,8 @@ void row_values(const Layout *layout, const void *row, double *values) {
     for (size_t i = 0; i < layout->attributes - layout->scalars; i++) values[i] = elements[i];
 }
 
-double row_shrink(const Layout *layout, const void *row) {
-    if (layout->metric != METRIC_COSINE || layout->scalars) return 1;
+double row_inverse_norm(const Layout *layout, const void *row) {
+    if (!layout->metric->unit_vectors || layout->scalars) return 1;
     const float *elements = row;
     double parts[4] = {0};
     size_t i = 0;

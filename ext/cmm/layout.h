@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/status.h"
+#include "cmm/metric.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,18 +28,23 @@ static inline size_t category_serial(double category) {
     return (size_t)((uint64_t)category % CATEGORY_SERIALS);
 }
 
-typedef enum { COLUMN_NUMERIC, COLUMN_CATEGORICAL, COLUMN_VECTOR } ColumnKind;
-typedef enum { METRIC_L2, METRIC_L1, METRIC_COSINE } Metric;
 typedef enum { NORMALIZE_RANGE, NORMALIZE_ZSCORE, NORMALIZE_NONE } Normalize;
 
+/* All that the core knows of a column's kind. The kinds themselves are in source/kinds.c. */
+typedef struct Traits {
+    bool scaled;      /* differences are divided by the column's scale */
+    bool by_equality; /* a value is a category's number, and any difference counts as 1 */
+    bool vector;      /* `width` floats, present or missing together */
+} Traits;
+
 typedef struct Column {
-    ColumnKind kind;
+    Traits traits;
     uint32_t first, width; /* its attributes */
     double weight;
 } Column;
 
 typedef struct Layout {
-    Metric metric;
+    const Metric *metric;
     Normalize normalize;
     uint32_t bins;
     uint32_t column_count;
@@ -67,7 +73,7 @@ static inline double row_value(const Layout *layout, const void *row, uint32_t a
 void row_values(const Layout *layout, const void *row, double *values);
 
 /* What makes a row's vector a unit vector under cosine (0 for a zero vector), and otherwise 1. */
-double row_shrink(const Layout *layout, const void *row);
+double row_inverse_norm(const Layout *layout, const void *row);
 
 typedef Status RowVisitor(void *context, int64_t id, const void *row);
 

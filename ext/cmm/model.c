@@ -47,7 +47,10 @@ static Status allocate_model(Model shape, Model **allocated) {
 Status model_create(const Layout *layout, uint32_t rows, Model **created) {
     uint32_t leaves = divide_up(rows, LEAF_ROWS);
     uint32_t capacity = leaves + GREATER(leaves / 8, (uint32_t)LEAST_SPARE_LEAVES);
-    TRY(allocate_model((Model){.layout = *layout, .leaf_capacity = capacity}, created));
+    TRY(allocate_model(
+        (Model){
+            .layout = *layout, .leaf_capacity = capacity, .least_id = INT64_MAX, .greatest_id = INT64_MIN},
+        created));
     memset((*created)->live, 0, capacity * sizeof(uint64_t));
     scales_reset(*created);
     return STATUS_OK;
@@ -103,6 +106,20 @@ Status model_find(Model *model, int64_t id, uint32_t *slot) {
     return STATUS_OK;
 }
 
+void model_note_slot(Model *model, uint32_t slot) {
+    *slot_entry(model, model->ids[slot]) = slot + 1;
+}
+
+void model_sort_by_id(const Model *model, uint64_t *words, size_t count) {
+    for (int shift = 0; shift <= 32; shift += 32) {
+        for (size_t i = 0; i < count; i++) {
+            uint64_t rank = (uint64_t)model->ids[word_index(words[i])] ^ (uint64_t)1 << 63;
+            words[i] = pack_word((uint32_t)(rank >> shift), word_index(words[i]));
+        }
+        sort_by_key(words, words + count, count);
+    }
+}
+
 Status model_slots_by_id(const Model *model, uint32_t **slots) {
     size_t count = 0;
     uint64_t *words = calloc(2 * (size_t)model->row_count + 1, sizeof *words);
@@ -110,68 +127,11 @@ Status model_slots_by_id(const Model *model, uint32_t **slots) {
     if (*slots) {
         for (uint32_t slot = 0; slot < model->slot_count; slot++)
             if (model_is_live(model, slot)) words[count++] = slot;
-        for (int shift = 0; shift <= 32; shift += 32) {
-            for (size_t i = 0; i < count; i++) {
-                uint64_t rank = (uint64_t)model->ids[word_index(words[i])] ^ (uint64_t)1 << 63;
-                words[i] = pack_word((uint32_t)(rank >> shift), word_index(words[i]));
-            }
-            sort_by_key(words, words + count, count);
-        }
+        model_sort_by_id(model, words, count);
         for (size_t i = 0; i < count; i++) (*slots)[i] = word_index(words[i]);
     }
     free(words);
     return *slots ? STATUS_OK : STATUS_NO_MEMORY;
-}
-
-static void write_slot(Model *model, uint32_t slot, const void *row) {
-    quantiser_place_row(&model->quantiser, &model->layout, row, model->coordinates);
-    quantiser_encode(&model->quantiser, model->layout.attributes, model->coordinates,
-                     model_codes(model, slot));
-    boxes_widen_leaf(&model->boxes, slot / LEAF_ROWS, model->coordinates);
-    scales_add(model, slot, row);
-    cache_store(model, slot, row, model->coordinates);
-    slot_include(model->live, slot);
-    model->row_count++;
-}
-
-void model_append(Model *model, int64_t id, const void *row) {
-    uint32_t slot = model->slot_count++;
-    /* Kernels read whole leaves, unused slots included. */
-    if (slot % LEAF_ROWS == 0) {
-        memset(model_codes(model, slot), 0, (size_t)model->layout.attributes * LEAF_ROWS);
-        cache_clear_leaf(model, slot / LEAF_ROWS);
-    }
-    model->ids[slot] = id;
-    write_slot(model, slot, row);
-}
-
-Status model_has(Model *model, int64_t id, const void *row, bool *has) {
-    uint32_t slot = NO_SLOT;
-    TRY(model_find(model, id, &slot));
-    const void *cached = slot == NO_SLOT ? NULL : cache_row(model, slot);
-    *has = row ? cached && memcmp(cached, row, model->layout.row_size) == 0 : slot == NO_SLOT;
-    return STATUS_OK;
-}
-
-Status model_put(Model *model, int64_t id, const void *row) {
-    uint32_t slot = NO_SLOT;
-    TRY(model_find(model, id, &slot));
-    if (slot != NO_SLOT) {
-        scales_remove(model, slot, cache_row(model, slot));
-        slot_exclude(model->live, slot);
-        model->row_count--;
-    }
-    model->changes++;
-    if (!row) return STATUS_OK;
-    if (slot != NO_SLOT && slot >= model->ordered_slots) {
-        write_slot(model, slot, row);
-    } else {
-        slot = model->slot_count;
-        model_append(model, id, row);
-        *slot_entry(model, id) = slot + 1;
-    }
-    boxes_lift(&model->boxes, slot / LEAF_ROWS);
-    return STATUS_OK;
 }
 
 uint32_t model_disorder(const Model *model) {

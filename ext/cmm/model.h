@@ -37,7 +37,8 @@ typedef struct Model {
     uint32_t row_count, slot_count, ordered_slots, leaf_capacity;
     uint8_t *codes; /* the CMM: [leaf][attribute][LEAF_ROWS] */
     int64_t *ids;
-    uint64_t *live; /* a bit for each slot */
+    int64_t least_id, greatest_id; /* no row lies outside these, though they may themselves have gone */
+    uint64_t *live;                /* a bit for each slot */
 
     uint32_t *slot_table; /* open addressing from id to slot, made on first use */
     uint32_t slot_table_size;
@@ -47,9 +48,8 @@ typedef struct Model {
     double *deviations; /* under zscore */
     Moments *moments;   /* under zscore; kept in step only while `moments_known` */
     bool moments_known;
-    uint64_t changes;     /* since it was built */
-    bool unsettled;       /* the scales below are out of date */
-    uint64_t fingerprint; /* of the rows that it was built from */
+    uint64_t changes; /* since it was built */
+    bool unsettled;   /* the scales below are out of date */
 
     double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
     float *gains;             /* per unit of coordinate, times `bound_scale` */
@@ -106,22 +106,23 @@ static inline bool model_is_missing(const Model *model, uint32_t slot, uint32_t 
 /* Gives NO_SLOT if no row has that id. */
 Status model_find(Model *model, int64_t id, uint32_t *slot);
 
+/* Has `model_find`, which must have been called, give this slot for its id from now on. */
+void model_note_slot(Model *model, uint32_t slot);
+
+static inline void model_span_id(Model *model, int64_t id) {
+    model->least_id = LESSER(id, model->least_id);
+    model->greatest_id = GREATER(id, model->greatest_id);
+}
+
+/* Sorts words whose indexes are slots by ascending id. `words` has room for twice as many. */
+void model_sort_by_id(const Model *model, uint64_t *words, size_t count);
+
 /* The live slots by ascending id, in an array that the caller frees. */
 Status model_slots_by_id(const Model *model, uint32_t **slots);
 
 static inline bool model_has_room(const Model *model) {
     return model->slot_count < (uint64_t)model->leaf_capacity * LEAF_ROWS;
 }
-
-/* Gives a row the next slot. The caller lifts the leaf's box. */
-void model_append(Model *model, int64_t id, const void *row);
-
-/* Whether it is known to hold these values for the id or, if `row` is NULL, no such id. */
-Status model_has(Model *model, int64_t id, const void *row, bool *has);
-
-/* Adds, replaces or, if `row` is NULL, removes a row. It needs room, and `model_settle` before the next
- * search. */
-Status model_put(Model *model, int64_t id, const void *row);
 
 /* Leaves that every search pays for and a fresh build would not have. */
 uint32_t model_disorder(const Model *model);

@@ -15,7 +15,7 @@ void quantiser_take(Quantiser *quantiser, const Layout *layout, Arena *arena) {
     if (!arena->start) return;
     memset(quantiser->categorical, 0, attributes * sizeof(bool));
     for (uint32_t i = 0; i < layout->column_count; i++)
-        quantiser->categorical[layout->columns[i].first] = layout->columns[i].kind == COLUMN_CATEGORICAL;
+        quantiser->categorical[layout->columns[i].first] = layout->columns[i].traits.by_equality;
 }
 
 typedef struct Training {
@@ -23,30 +23,25 @@ typedef struct Training {
     const Layout *layout;
     const void *const *sample;
     uint32_t count;
-    double *shrinks;
+    double *inverse_norms;
     uint64_t *words; /* two samples' worth for each worker */
 } Training;
 
 static double sample_value(const Training *training, uint32_t row, uint32_t attribute) {
-    return row_value(training->layout, training->sample[row], attribute) * training->shrinks[row];
+    return row_value(training->layout, training->sample[row], attribute) * training->inverse_norms[row];
 }
 
 /*
  * The origin is the median of a few values and the unit their middle spread, so that outliers move neither.
  */
 static void choose_frame(const Training *training, uint32_t attribute) {
-    enum { FEW = 33 };
-    double few[FEW];
-    uint32_t found = 0;
-    uint32_t stride = training->count / FEW + 1;
-    for (uint32_t start = 0; start < stride && found < FEW; start++) {
-        for (uint32_t row = start; row < training->count && found < FEW; row += stride) {
-            double value = sample_value(training, row, attribute);
-            if (!isnan(value)) insert_number(few, found++, value);
-        }
-    }
-    double origin = found ? few[found / 2] : 0;
-    double spread = found ? few[found - 1 - found / 8] - few[found / 8] : 0;
+    MedianSample few = {0};
+    uint32_t stride = training->count / MEDIAN_SAMPLE + 1;
+    for (uint32_t start = 0; start < stride && few.count < MEDIAN_SAMPLE; start++)
+        for (uint32_t row = start; row < training->count && few.count < MEDIAN_SAMPLE; row += stride)
+            median_sample_add(&few, sample_value(training, row, attribute));
+    double origin = median_of(&few, 0);
+    double spread = few.count ? few.sorted[few.count - 1 - few.count / 8] - few.sorted[few.count / 8] : 0;
     for (uint32_t row = 0; row < training->count && !(spread > 0); row++)
         spread = fabs(sample_value(training, row, attribute) - origin);
     bool categorical = training->quantiser->categorical[attribute];
@@ -112,14 +107,15 @@ Status quantiser_train(Quantiser *quantiser, const Layout *layout, const void *c
     enum { ATTRIBUTES_A_PIECE = 16 };
     crew.threads = LESSER(crew.threads, divide_up(layout->attributes, ATTRIBUTES_A_PIECE));
     Training training = {.quantiser = quantiser, .layout = layout, .sample = sample, .count = count};
-    training.shrinks = calloc((size_t)count + 1, sizeof(double));
+    training.inverse_norms = calloc((size_t)count + 1, sizeof(double));
     training.words = calloc((size_t)crew.threads * 2 * count + 1, sizeof(uint64_t));
     Status status = STATUS_NO_MEMORY;
-    if (training.shrinks && training.words) {
-        for (uint32_t row = 0; row < count; row++) training.shrinks[row] = row_shrink(layout, sample[row]);
+    if (training.inverse_norms && training.words) {
+        for (uint32_t row = 0; row < count; row++)
+            training.inverse_norms[row] = row_inverse_norm(layout, sample[row]);
         status = parallel_for(crew, layout->attributes, ATTRIBUTES_A_PIECE, train_attributes, &training);
     }
-    free(training.shrinks);
+    free(training.inverse_norms);
     free(training.words);
     return status;
 }
@@ -140,9 +136,9 @@ void quantiser_place_row(const Quantiser *quantiser, const Layout *layout, const
                          float *coordinates) {
     for (uint32_t i = 0; i < layout->scalars; i++)
         coordinates[i] = quantiser_coordinate(quantiser, i, ((const double *)row)[i]);
-    double shrink = row_shrink(layout, row);
+    double inverse_norm = row_inverse_norm(layout, row);
     for (uint32_t i = layout->scalars; i < layout->attributes; i++)
-        coordinates[i] = quantiser_coordinate(quantiser, i, *row_vector(layout, row, i) * shrink);
+        coordinates[i] = quantiser_coordinate(quantiser, i, *row_vector(layout, row, i) * inverse_norm);
 }
 
 uint32_t quantiser_bin(const Quantiser *quantiser, uint32_t attribute, float coordinate) {

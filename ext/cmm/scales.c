@@ -104,7 +104,7 @@ static Status find_extreme(Model *model, RowSource *source, uint32_t attribute, 
 }
 
 static double column_scale(Model *model, const Column *column) {
-    if (column->kind != COLUMN_NUMERIC || model->layout.normalize == NORMALIZE_NONE) return 1;
+    if (!column->traits.scaled || model->layout.normalize == NORMALIZE_NONE) return 1;
     uint32_t attribute = column->first;
     if (model->moments_known) model->deviations[attribute] = moments_deviation(model->moments + attribute);
     double scale = model->layout.normalize == NORMALIZE_ZSCORE

@@ -10,7 +10,7 @@ void scales_add(Model *model, uint32_t slot, const void *row);
 /* `row` is NULL if the old values are not known. */
 void scales_remove(Model *model, uint32_t slot, const void *row);
 
-/* Whether settling needs `cache_load` first. */
+/* Whether settling needs `model_audit` first. */
 bool scales_need_all_rows(const Model *model);
 
 /* Finds lost extremes again and derives what searches use. */

@@ -4,7 +4,7 @@
  */
 #include "base/sort.h"
 #include "cmm/cache.h"
-#include "search/input.h"
+#include "search/lookup_table.h"
 #include "search/methods.h"
 #include "search/rerank.h"
 
@@ -62,6 +62,9 @@ static void bound_node(const Searcher *searcher, uint32_t level, uint32_t number
                                         node->keys);
     uint32_t last = (model_leaf_count(model) - 1) >> (FANOUT_BITS * level);
     for (uint32_t lane = last - node->first + 1; lane < FANOUT; lane++) node->keys[lane] = NO_KEY;
+    const Filter *filter = searcher->request.filter;
+    for (uint64_t empty = filter ? filter->occupied[level][number] ^ low_bits(FANOUT) : 0; empty;)
+        node->keys[take_bit(&empty)] = NO_KEY;
 }
 
 static Status open_node(Searcher *searcher, uint32_t level, uint32_t number) {
@@ -131,10 +134,6 @@ static bool has_sharp_sketch(const Model *model, uint32_t leaf) {
 static Status recall_leaves(Searcher *searcher, uint32_t first, uint64_t leaves) {
     const Model *model = searcher->probe.model;
     uint64_t hits[FANOUT];
-    for (uint64_t each = searcher->request.filter ? leaves : 0; each;) {
-        uint32_t lane = take_bit(&each);
-        leaves ^= (uint64_t)!searcher->request.filter[first + lane] << lane;
-    }
     input_update(searcher);
     leaves =
         searcher->probe.kernel->recall(&searcher->input, model_codes(model, first * LEAF_ROWS), leaves, hits);
@@ -142,7 +141,7 @@ static Status recall_leaves(Searcher *searcher, uint32_t first, uint64_t leaves)
     if (searcher->waiting_count >= ROWS_WORTH_A_RERANK) TRY(rerank_now(searcher));
     while (leaves) {
         uint32_t lane = take_bit(&leaves);
-        uint64_t rows = hits[lane] & eligible_rows(searcher, first + lane);
+        uint64_t rows = eligible_rows(searcher, first + lane, hits[lane]);
         bool sift =
             count_bits(rows) >= (searcher->input.wide ? WIDE_HITS_WORTH_A_SKETCH : HITS_WORTH_A_SKETCH) &&
             has_sharp_sketch(model, first + lane);
@@ -153,7 +152,7 @@ static Status recall_leaves(Searcher *searcher, uint32_t first, uint64_t leaves)
 
 static Status visit_leaf(Searcher *searcher, uint32_t leaf) {
     const Model *model = searcher->probe.model;
-    uint64_t rows = eligible_rows(searcher, leaf);
+    uint64_t rows = eligible_rows(searcher, leaf, UINT64_MAX);
     if (!rows) return STATUS_OK;
     searcher->leaves_visited++;
     bool worth_recall = !is_small(model) && searcher->leaves_visited > LEAVES_BEFORE_RECALL &&

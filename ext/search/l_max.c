@@ -4,7 +4,7 @@
  * The kernel keeps low sums, so the input vector holds each bin's shortfall from the peak of the paper's. Its
  * sums may be coarse or saturated, but never too high, and each row that it passes is summed again exactly.
  */
-#include "search/input.h"
+#include "search/lookup_table.h"
 #include "search/methods.h"
 #include "search/rerank.h"
 
@@ -106,10 +106,11 @@ static Status row_shortfall(Recall *recall, uint32_t slot, uint32_t *sum) {
 
     const void *row = NULL;
     TRY(searcher_read(recall->searcher, slot, &row));
-    double shrink = row_shrink(&model->layout, row);
+    double inverse_norm = row_inverse_norm(&model->layout, row);
     *sum = 0;
     for (uint32_t i = 0; i < model->layout.attributes; i++) {
-        float at = quantiser_coordinate(&model->quantiser, i, row_value(&model->layout, row, i) * shrink);
+        float at =
+            quantiser_coordinate(&model->quantiser, i, row_value(&model->layout, row, i) * inverse_norm);
         *sum += bin_shortfall(recall, i,
                               at == INFINITY ? model->quantiser.bin_count[i]
                                              : quantiser_bin(&model->quantiser, i, at));
@@ -125,7 +126,7 @@ static Status score_leaf(Recall *recall, uint32_t leaf) {
         update_entries(recall);
         searcher->probe.kernel->recall(&searcher->input, model_codes(model, leaf * LEAF_ROWS), 1, &rows);
     }
-    rows &= eligible_rows(searcher, leaf);
+    rows = eligible_rows(searcher, leaf, rows);
     if (!rows) return STATUS_OK;
     TRY(RESERVE(recall->scored, recall->scored_capacity, recall->scored_count + LEAF_ROWS));
     double shortfalls[LEAF_ROWS];

@@ -61,10 +61,10 @@ void probe_aim(Probe *probe) {
     }
     probe->present = present;
 
-    double shrink = model->layout.metric == METRIC_COSINE ? aim_cosine(probe) : 1;
+    double inverse_norm = model->layout.metric->unit_vectors ? aim_cosine(probe) : 1;
     double reach = 0;
     for (uint32_t i = 0; i < attributes; i++) {
-        Term term = {.at = quantiser_coordinate(quantiser, i, probe->values[i] * shrink),
+        Term term = {.at = quantiser_coordinate(quantiser, i, probe->values[i] * inverse_norm),
                      .gain = probe->weights[i] > 0 ? model->gains[i] : 0,
                      .cap = (float)LESSER(probe->caps[i] * model->bound_scale, MAX_COORDINATE)};
         probe->terms[i] = term;
@@ -82,22 +82,22 @@ void probe_aim_at_row(Probe *probe, const void *row) {
 }
 
 float probe_bound_limit(const Probe *probe, double distance) {
-    Metric metric = probe->model->layout.metric;
-    if (metric == METRIC_COSINE) {
+    const Metric *metric = probe->model->layout.metric;
+    if (metric->unit_vectors) {
         /* Bounds are Euclidean, between unit vectors. They say nothing of missing vectors. */
         if (distance >= opposite_cosine_distance) return INFINITY;
-        distance = sqrt(2 * (distance + cosine_tolerance));
+        distance = metric->length_of(distance + cosine_tolerance);
     }
     double limit = ((distance + underflow + probe->model->lost_to_underflow) * probe->model->bound_scale +
                     probe->slack) *
                    bound_tolerance;
-    if (metric != METRIC_L1) limit *= limit;
+    if (metric->euclidean) limit *= limit;
     return limit < 1e38 ? (float)limit : INFINITY;
 }
 
 static Measure measure_from(const Probe *probe, uint32_t attribute) {
     return (Measure){probe->values + attribute, probe->weights + attribute, probe->model->scales + attribute,
-                     probe->caps + attribute, probe->model->layout.metric == METRIC_L2};
+                     probe->caps + attribute, probe->model->layout.metric->root_of_sum};
 }
 
 static double cosine_distance(const Probe *probe, const float *vector) {
@@ -112,7 +112,7 @@ static double cosine_distance(const Probe *probe, const float *vector) {
 
 static double vector_sum(const Probe *probe, const Column *column, const void *row, double limit) {
     const float *vector = row_vector(&probe->model->layout, row, column->first);
-    if (probe->model->layout.metric == METRIC_COSINE) return cosine_distance(probe, vector);
+    if (probe->model->layout.metric->unit_vectors) return cosine_distance(probe, vector);
     Measure measure = measure_from(probe, column->first);
     if (!isnan(vector[0])) return probe->kernel->sum_vector(&measure, vector, column->width, limit);
     double sum = 0;
@@ -129,7 +129,7 @@ void probe_distances(const Probe *probe, const void **rows, uint32_t count, doub
 
     double sum_limit = measure.squared ? limit * limit * bound_tolerance + underflow * underflow : limit;
     for (uint32_t c = 0; c < layout->column_count && layout->attributes > layout->scalars; c++)
-        for (uint32_t i = 0; i < count && layout->columns[c].kind == COLUMN_VECTOR; i++)
+        for (uint32_t i = 0; i < count && layout->columns[c].traits.vector; i++)
             distances[i] += vector_sum(probe, layout->columns + c, rows[i], sum_limit);
     if (measure.squared)
         for (size_t i = 0; i < count; i++) distances[i] = sqrt(distances[i]);
@@ -137,7 +137,7 @@ void probe_distances(const Probe *probe, const void **rows, uint32_t count, doub
 
 double probe_column_term(const Probe *probe, const Column *column, const void *row) {
     Measure measure = measure_from(probe, column->first);
-    if (column->kind == COLUMN_VECTOR) {
+    if (column->traits.vector) {
         double sum = vector_sum(probe, column, row, INFINITY);
         return measure.squared ? sqrt(sum) : sum;
     }

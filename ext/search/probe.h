@@ -29,7 +29,7 @@ void probe_aim(Probe *probe);
 void probe_aim_at_row(Probe *probe, const void *row);
 
 static inline Terms probe_terms(const Probe *probe, const Term *items, uint32_t count) {
-    return (Terms){items, count, probe->model->layout.metric != METRIC_L1};
+    return (Terms){items, count, probe->model->layout.metric->euclidean};
 }
 
 /* A row within `distance` has no bound above this. */

@@ -74,5 +74,5 @@ Status rerank_pace(Searcher *searcher, uint32_t leaves) {
     searcher->work_since_poll += (uint64_t)leaves * searcher->probe.model->layout.attributes;
     if (searcher->work_since_poll < LEAF_ATTRIBUTES_BETWEEN_POLLS || !searcher->source) return STATUS_OK;
     searcher->work_since_poll = 0;
-    return searcher->source->poller.poll(&searcher->source->poller);
+    return searcher->source->poller.poll(&searcher->source->poller, 50);
 }

@@ -4,12 +4,17 @@
 
 #include "search/search.h"
 
-/* The rows of a leaf that the request allows. */
-static inline uint64_t eligible_rows(const Searcher *searcher, uint32_t leaf) {
+/* Those of some rows of a leaf that the request allows. */
+static inline uint64_t eligible_rows(const Searcher *searcher, uint32_t leaf, uint64_t rows) {
     const Request *request = &searcher->request;
-    uint64_t rows = searcher->probe.model->live[leaf];
-    if (request->filter) rows &= request->filter[leaf];
+    const Model *model = searcher->probe.model;
+    rows &= model->live[leaf] & filter_rows(request->filter, leaf);
     if (request->skip / LEAF_ROWS == leaf) rows &= ~((uint64_t)1 << (request->skip % LEAF_ROWS));
+    for (uint64_t each = request->ids ? rows : 0; each;) {
+        uint32_t lane = take_bit(&each);
+        int64_t id = model->ids[leaf * LEAF_ROWS + lane];
+        rows ^= (uint64_t)(id < request->ids->least || id > request->ids->greatest) << lane;
+    }
     return rows;
 }
 

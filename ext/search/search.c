@@ -50,7 +50,7 @@ Status searcher_aim_at_slot(Searcher *searcher, uint32_t slot) {
 
 static Status choose_all(Searcher *searcher) {
     for (uint32_t leaf = 0; leaf < model_leaf_count(searcher->probe.model); leaf++) {
-        TRY(rerank_later(searcher, leaf, eligible_rows(searcher, leaf)));
+        TRY(rerank_later(searcher, leaf, eligible_rows(searcher, leaf, UINT64_MAX)));
         TRY(rerank_pace(searcher, 1));
     }
     return STATUS_OK;

@@ -2,20 +2,26 @@
 #ifndef AURAKNN_SEARCH_H
 #define AURAKNN_SEARCH_H
 
+#include "search/filter.h"
 #include "search/nearest.h"
 #include "search/probe.h"
 
 typedef enum { METHOD_EXACT, METHOD_SCAN, METHOD_PYRAMID, METHOD_THREE_BITS } Method;
 
+typedef struct IdRange {
+    int64_t least, greatest;
+} IdRange;
+
 typedef struct Request {
     Method method;
     uint32_t k;
-    double margin;          /* for METHOD_PYRAMID */
-    double radius;          /* only rows this near */
-    const Neighbor *after;  /* if set, only rows that come after this one */
-    const uint64_t *filter; /* if set, only rows whose bit is set */
-    uint32_t skip;          /* a slot to leave out, or NO_SLOT */
-    double enough;          /* stop as soon as k rows are nearer than this, whichever they are */
+    double margin;         /* for METHOD_PYRAMID */
+    double radius;         /* only rows this near */
+    const Neighbor *after; /* if set, only rows that come after this one */
+    const Filter *filter;  /* if set, only rows that pass it */
+    const IdRange *ids;    /* if set, only rows whose ids lie in it */
+    uint32_t skip;         /* a slot to leave out, or NO_SLOT */
+    double enough;         /* stop as soon as k rows are nearer than this, whichever they are */
 } Request;
 
 static inline Request request_for(uint32_t k, uint32_t skip) {

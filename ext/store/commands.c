@@ -1,7 +1,8 @@
 /* CREATE, 'optimize', 'rebuild' and 'integrity-check'. Each reads all that it needs before it writes
  * anything. */
+#include "cmm/audit.h"
 #include "cmm/cache.h"
-#include "store/detect.h"
+#include "source/detect.h"
 #include "store/index.h"
 
 static Status write_model(Index *index, Triggers *triggers) {
@@ -196,7 +197,7 @@ static Status compare_with_source(Index *index) {
     if (!index->model) return SQLITE_OK;
     TRY(index_own_model(index));
     bool agrees = false;
-    TRY(cache_load(index->model, &index->source.rows, index_budget(index), &agrees));
+    TRY(model_audit(index->model, &index->source.rows, index_budget(index), &agrees));
     if (agrees) return SQLITE_OK;
     return host_fail(&index->site.host, SQLITE_CORRUPT_VTAB,
                      "it disagrees with table \"%w\", as after a write that bypassed the triggers",

@@ -1,10 +1,11 @@
 /* Opening an index, and keeping its model in step with the schema and the source. */
 #include "store/index.h"
 
+#include "cmm/audit.h"
 #include "cmm/build.h"
 #include "cmm/cache.h"
 #include "cmm/scales.h"
-#include "store/table.h"
+#include "source/table.h"
 
 /* SQLite passes the module's name, the database's and the table's before the user's arguments. */
 enum { FIRST_ARGUMENT = 3 };
@@ -178,7 +179,7 @@ static Status load_cache_if_needed(Index *index, Demand demand) {
     if (!in_doubt && !scales_need_all_rows(index->model) && !worth_caching(index, demand)) return SQLITE_OK;
     TRY(index_own_model(index));
     bool agrees = false;
-    Status status = cache_load(index->model, &index->source.rows, index_budget(index), &agrees);
+    Status status = model_audit(index->model, &index->source.rows, index_budget(index), &agrees);
     index->model_stamp = index->stamp;
     index->log.needs_audit = false;
     if (status || !agrees) index_drop_model(index);

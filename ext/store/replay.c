@@ -1,4 +1,5 @@
 /* Brings the model's stale rows up to date. Where that would cost more than a build, it drops the model. */
+#include "cmm/update.h"
 #include "store/index.h"
 
 /* A status that stops the replay and asks for a build. */

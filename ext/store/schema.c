@@ -1,7 +1,7 @@
 #include "store/schema.h"
 
 #include "base/hash.h"
-#include "store/tokens.h"
+#include "host/tokens.h"
 
 enum { SOURCE_TRIGGER_COUNT = 7, MARKER_ROWID = 2 };
 

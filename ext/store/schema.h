@@ -2,7 +2,7 @@
 #ifndef AURAKNN_SCHEMA_H
 #define AURAKNN_SCHEMA_H
 
-#include "store/source.h"
+#include "source/source.h"
 
 /* Where an index lives. */
 typedef struct Site {

@@ -34,7 +34,8 @@ Status connection_find_index(Connection *connection, Host *host, const char *fun
 Status found_close(Found *found, Host *host, Status status);
 
 static inline Job index_job(Index *index) {
-    return (Job){index->model, index->settings->kernel, &index->source.rows, index->settings->threads};
+    return (Job){index->model, index->settings->kernel, &index->source.rows, index->settings->threads,
+                 GREATER(index_budget(index), (uint64_t)1 << 30)};
 }
 
 #endif

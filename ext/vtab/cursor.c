@@ -33,7 +33,8 @@ static void forget_model(Cursor *cursor) {
 
 static void end_answer(Cursor *cursor) {
     loan_return(&cursor->loan);
-    if (cursor->filter) free(cursor->filter);
+    if (cursor->filter) filter_free(cursor->filter);
+    free(cursor->filter);
     cursor->filter = NULL;
     cursor->more = false;
 }

@@ -32,7 +32,7 @@ typedef struct Cursor {
     Question question;
     int plan;
     uint32_t subject_slot; /* of query_id, or NO_SLOT */
-    uint64_t *filter;
+    Filter *filter;
     Loan loan; /* held only while later batches or `detail` may need the model */
     uint64_t candidates;
 

@@ -13,16 +13,17 @@ static void describe_column(sqlite3_str *json, const Model *model, const Column 
         bins = GREATER(model->quantiser.bin_count[i], bins);
     }
     /* Under cosine, codes do not rise with raw values, so extremes are not kept exact. */
-    bool ranged = low <= high && column->kind != COLUMN_CATEGORICAL && model->layout.metric != METRIC_COSINE;
+    bool ranged = low <= high && !column->traits.by_equality && !model->layout.metric->unit_vectors;
     sqlite3_str_appendall(json, "{\"name\":");
     append_json_text(json, name);
-    sqlite3_str_appendf(json, ",\"kind\":\"%s\",\"min\":", kinds[column->kind]);
+    sqlite3_str_appendf(
+        json, ",\"kind\":\"%s\",\"min\":", kinds[column->traits.by_equality + 2 * column->traits.vector]);
     append_json_number(json, ranged ? low : NAN);
     sqlite3_str_appendall(json, ",\"max\":");
     append_json_number(json, ranged ? high : NAN);
     sqlite3_str_appendf(json, ",\"bins\":%u,\"weight\":", bins);
     append_json_number(json, column->weight);
-    if (column->kind == COLUMN_VECTOR) sqlite3_str_appendf(json, ",\"length\":%u", column->width);
+    if (column->traits.vector) sqlite3_str_appendf(json, ",\"length\":%u", column->width);
     sqlite3_str_appendall(json, "}");
 }
 
@@ -39,7 +40,7 @@ static Status describe_index(Index *index, char **text) {
                         ",\"rows\":%u,\"pending\":%lld,\"kernel\":\"%s\",\"metric\":\"%s\",\"normalize\":\"%"
                         "s\",\"bins\":%u,\"columns\":[",
                         model->row_count, (long long)pending, index->settings->kernel->name,
-                        metric_names[layout->metric], normalize_names[layout->normalize], layout->bins);
+                        layout->metric->name, normalize_names[layout->normalize], layout->bins);
     for (uint32_t i = 0; i < layout->column_count; i++) {
         if (i) sqlite3_str_appendall(json, ",");
         describe_column(json, model, layout->columns + i, index->source.fields.items[i].name);

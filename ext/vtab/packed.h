@@ -6,7 +6,7 @@
 #ifndef AURAKNN_PACKED_H
 #define AURAKNN_PACKED_H
 
-#include "store/numbers.h"
+#include "source/numbers.h"
 
 void packed_function(sqlite3_context *context, int count, sqlite3_value **arguments);
 

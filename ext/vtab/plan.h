@@ -2,7 +2,7 @@
 #ifndef AURAKNN_PLAN_H
 #define AURAKNN_PLAN_H
 
-#include "store/host.h"
+#include "host/host.h"
 
 typedef enum {
     AT_ID,

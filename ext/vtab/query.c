@@ -31,7 +31,7 @@ static Status refuse_query(const Feed *feed, char *problem) {
                         layout->attributes == 1 ? "" : "s");
     for (uint32_t i = 0; i < LESSER(layout->column_count, (uint32_t)MOST_LISTED); i++) {
         sqlite3_str_appendf(message, "%s \"%w\"", i ? "," : "", source->fields.items[i].name);
-        if (layout->columns[i].kind == COLUMN_VECTOR)
+        if (layout->columns[i].traits.vector)
             sqlite3_str_appendf(message, " (a vector of %u)", layout->columns[i].width);
     }
     sqlite3_str_appendf(
@@ -75,26 +75,25 @@ static Status feed_cell(Feed *feed, Cell *cell) {
     const Field *field = source->fields.items + feed->column;
     double *value = feed->values + column->first + feed->element;
     /* The common case, which a join meets for every value. */
-    if (column->kind == COLUMN_NUMERIC && cell_is_number(cell) && !field->marker_count &&
+    if (column->traits.scaled && cell_is_number(cell) && !field->marker_count &&
         fabs(cell->number) <= MAX_MAGNITUDE) {
         *value = cell->number;
         feed->column++;
         return SQLITE_OK;
     }
     bool whole_vector =
-        column->kind == COLUMN_VECTOR && (!feed->flat || (cell->type == SQLITE_BLOB && column->width == 1));
+        column->traits.vector && (!feed->flat || (cell->type == SQLITE_BLOB && column->width == 1));
     Status status = SQLITE_OK;
     if (field->shape == SHAPE_UNKNOWN && cell->type == SQLITE_BLOB)
         *value = NAN; /* a column with no values is ignored, and may yet turn out to hold vectors */
     else if (whole_vector)
         status = feed_vector(feed, column, cell);
-    else if (column->kind == COLUMN_CATEGORICAL)
+    else if (column->traits.by_equality)
         status = read_category(&source->reader, field, cell, value);
     else
-        status =
-            read_number(&source->reader, column->kind == COLUMN_VECTOR ? &(Field){0} : field, cell, value);
+        status = read_number(&source->reader, column->traits.vector ? &(Field){0} : field, cell, value);
     if (status == SQLITE_MISMATCH)
-        return refuse_cell(feed, whole_vector ? column : &(Column){.kind = COLUMN_NUMERIC}, cell);
+        return refuse_cell(feed, whole_vector ? column : &(Column){.traits.scaled = true}, cell);
     if (whole_vector || ++feed->element == column->width) {
         feed->column++;
         feed->element = 0;
@@ -155,7 +154,7 @@ static Status feed_nested(Feed *feed, Text json) {
     const Column *column = feed->source->layout.columns + feed->column;
     const Field *field = feed->source->fields.items + feed->column;
     if (field->shape == SHAPE_UNKNOWN) return feed_cell(feed, &(Cell){.type = SQLITE_BLOB});
-    if (column->kind != COLUMN_VECTOR || *json.bytes != '[' || feed->element ||
+    if (!column->traits.vector || *json.bytes != '[' || feed->element ||
         sqlite3_stmt_busy(feed->reader->inner))
         return refuse_query(feed,
                             sqlite3_mprintf("the query gives \"%w\" a nested array or object", field->name));
@@ -237,7 +236,7 @@ Status query_read(QueryReader *reader, Source *source, const Cell *query, double
     else
         return refuse_query(
             &feed, sqlite3_mprintf("the query is a bare number (to search from a row, use query_id)"));
-    for (uint32_t i = 1; source->layout.metric == METRIC_COSINE && i < source->layout.attributes; i++)
+    for (uint32_t i = 1; source->layout.metric->unit_vectors && i < source->layout.attributes; i++)
         if (!isnan(values[i]) != !isnan(values[0]))
             return refuse_query(&feed,
                                 sqlite3_mprintf("under cosine, a query cannot leave out part of the vector"));

@@ -2,7 +2,7 @@
 #ifndef AURAKNN_QUERY_H
 #define AURAKNN_QUERY_H
 
-#include "store/source.h"
+#include "source/source.h"
 
 enum { MAX_QUERY_BYTES = 1 << 20 };
 

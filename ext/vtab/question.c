@@ -112,7 +112,7 @@ Status question_read(Question *question, Host *host, const char *table, const ch
     return question->impossible ? SQLITE_OK : check_subject(&question->subject, host, table);
 }
 
-static Status include_listed(sqlite3_value *list, Model *model, uint64_t *filter) {
+static Status include_listed(sqlite3_value *list, Model *model, Filter *filter) {
     sqlite3_value *value = NULL;
     Status status = sqlite3_vtab_in_first(list, &value);
     for (; !status; status = sqlite3_vtab_in_next(list, &value)) {
@@ -121,20 +121,21 @@ static Status include_listed(sqlite3_value *list, Model *model, uint64_t *filter
         uint32_t slot = NO_SLOT;
         TRY(argument_number(value, &cell));
         if (cell_integer(&cell, &id)) TRY(model_find(model, id, &slot));
-        if (slot != NO_SLOT) slot_include(filter, slot);
+        if (slot != NO_SLOT) filter_add(filter, slot);
     }
     return status == SQLITE_DONE ? SQLITE_OK : status;
 }
 
-Status scope_filter(const Scope *scope, Model *model, uint64_t **filter) {
+Status scope_filter(const Scope *scope, Model *model, Filter **filter) {
     bool bounded = scope->least_id != INT64_MIN || scope->greatest_id != INT64_MAX;
     *filter = NULL;
     if (!scope->id_list && !bounded) return SQLITE_OK;
-    *filter = slot_set_create(model);
+    *filter = calloc(1, sizeof(Filter));
     if (!*filter) return SQLITE_NOMEM;
+    TRY(filter_reset(*filter, model));
     if (scope->id_list) return include_listed(scope->id_list, model, *filter);
     for (uint32_t slot = 0; slot < model->slot_count; slot++)
         if (model->ids[slot] >= scope->least_id && model->ids[slot] <= scope->greatest_id)
-            slot_include(*filter, slot);
+            filter_add(*filter, slot);
     return SQLITE_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef AURAKNN_QUESTION_H
 #define AURAKNN_QUESTION_H
 
-#include "analysis/outliers.h"
-#include "store/numbers.h"
+#include "analysis/outliers/outliers.h"
+#include "source/numbers.h"
 #include "vtab/plan.h"
 
 enum { NOT_GIVEN = -1, METHOD_ZNP = METHOD_THREE_BITS + 1 };
@@ -42,6 +42,6 @@ bool subjects_equal(const Subject *a, const Subject *b);
 /*
  * The slots that the conditions on `id` allow, for the caller to free; NULL if there are no such conditions.
  */
-Status scope_filter(const Scope *scope, Model *model, uint64_t **filter);
+Status scope_filter(const Scope *scope, Model *model, Filter **filter);
 
 #endif

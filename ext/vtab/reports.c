@@ -1,8 +1,8 @@
 #include "vtab/reports.h"
 
-#include "analysis/graph.h"
-#include "analysis/impute.h"
-#include "analysis/kmeans.h"
+#include "analysis/clusters/kmeans.h"
+#include "analysis/graph/graph.h"
+#include "analysis/impute/impute.h"
 #include "vtab/values.h"
 
 static uint32_t order_count(const Order *order) {
@@ -77,7 +77,7 @@ static Status read_kmeans_order(Host *host, sqlite3_value **arguments, Order *or
 
 static Status fill_clusters(Report *report, Index *index, const Order *order) {
     Job job = index_job(index);
-    if (job.model->layout.metric == METRIC_L1)
+    if (!job.model->layout.metric->euclidean)
         return REFUSE(&index->site.host, "aura_kmeans: means do not minimise l1 distances; it needs an index "
                                          "with metric=l2 or metric=cosine");
     TRY(start_report(report, sizeof(Clustering), job.model->row_count));
@@ -138,14 +138,14 @@ static Status fill_gaps(Report *report, Index *index, const Order *order) {
     const Layout *layout = &job.model->layout;
     TRY(start_report(report, sizeof(ImputeReport), order->only == NO_SLOT ? job.model->row_count : 1));
     ImputeReport *contents = report->contents;
-    TRY(impute(&job, order_count(order), order->only, &contents->imputation));
+    TRY(impute(&(Imputer){.job = job}, order_count(order), order->only, &contents->imputation));
     contents->categories = calloc(contents->imputation.count + 1, sizeof(sqlite3_value *));
     contents->columns = calloc(layout->column_count, sizeof(Column));
     if (!contents->categories || !contents->columns) return SQLITE_NOMEM;
     for (uint32_t c = 0; c < layout->column_count; c++) {
         contents->columns[c] = layout->columns[c];
         TRY(fields_add(&contents->fields, index->source.fields.items[c].name, ""));
-        if (layout->columns[c].kind == COLUMN_CATEGORICAL) TRY(fetch_categories(contents, index, c));
+        if (layout->columns[c].traits.by_equality) TRY(fetch_categories(contents, index, c));
     }
     for (size_t i = 0; i < contents->imputation.count; i++) {
         const Gap *gap = contents->imputation.gaps + i;
@@ -175,7 +175,7 @@ static void gap_column(const Report *report, const struct Group *group, uint32_t
         sqlite3_result_text(context, contents->fields.items[gap->column].name, -1, SQLITE_TRANSIENT);
     else if (contents->categories[group->first + member])
         sqlite3_result_value(context, contents->categories[group->first + member]);
-    else if (gap->donor != NO_SLOT && filled->kind == COLUMN_VECTOR)
+    else if (gap->donor != NO_SLOT && filled->traits.vector)
         result_vector(context, means, filled->width);
     else if (gap->donor != NO_SLOT)
         sqlite3_result_double(context, *means);

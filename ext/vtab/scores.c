@@ -25,7 +25,7 @@ static Status score_one(Cursor *cursor) {
         if (!cursor->searcher.probe.present || cursor->filter) return SQLITE_OK;
     } else {
         if (!question->subject.has_query_id) TRY(model_find(model, question->scope.id, &slot));
-        if (slot == NO_SLOT || (cursor->filter && !slot_in(cursor->filter, slot))) return SQLITE_OK;
+        if (slot == NO_SLOT || !filter_passes(cursor->filter, slot)) return SQLITE_OK;
         TRY(searcher_aim_at_slot(&cursor->searcher, slot));
     }
     cursor->only_score = (ScoredRow){.id = slot == NO_SLOT ? 0 : model->ids[slot], .slot = slot};

@@ -2,7 +2,7 @@
 #ifndef AURAKNN_VALUES_H
 #define AURAKNN_VALUES_H
 
-#include "store/options.h"
+#include "source/options.h"
 
 /*
  * Converts text that is wholly a number, in place, as SQL does when comparing it with a numeric column. The

@@ -1,6 +1,6 @@
-# Checks that includes in ext/ run one way, and that the layers under store do not know SQLite.
+# Checks that includes in ext/ run one way, and that the layers under host do not know SQLite.
 BEGIN {
-    split("base kernel cmm search analysis store vtab auraknn", layers)
+    split("base kernel cmm search analysis host source store vtab auraknn", layers)
     for (level in layers) rank[layers[level]] = level + 0
 }
 
@@ -21,7 +21,7 @@ FNR == 1 {
     target = parts[1]
     # The SQL templates and the public header count as SQLite.
     if (target ~ /^(sqlite3.*|sql|auraknn)$/) {
-        if (rank[layer] < rank["store"]) complain(layer " must not know SQLite")
+        if (rank[layer] < rank["host"]) complain(layer " must not know SQLite")
     } else if ($0 ~ /include[ \t]*</) {
         next
     } else if (target in rank) {

@@ -11,7 +11,7 @@ lint-format:
 	@clang-format --dry-run --Werror $(call lint_files,*.[ch])
 
 lint-includes:
-	@awk -f tests/lint/includes.awk $(SOURCES) $(wildcard ext/*.h ext/*/*.h)
+	@awk -f tests/lint/includes.awk $(SOURCES) $(filter-out ext/bindings/%,$(wildcard ext/*.h ext/*/*.h ext/*/*/*.h))
 
 lint-python:
 	flake8 setup.py ext tests examples
