@@ -1,4 +1,5 @@
 # `make` builds the extension and nothing else. The README lists the other targets.
+# V=1 shows each command in full.
 
 BUILD ?= build
 CFLAGS ?= -O3
@@ -18,6 +19,16 @@ else
 endif
 LIBRARY ?= auraknn.$(SUFFIX)
 
+# The one-letter options that make was given.
+MAKE_OPTIONS := $(firstword -$(MAKEFLAGS))
+
+# Two prefixes for a recipe's line: $(Q) hides it, and $(call STEP,text) prints the text in its place.
+ifneq ($(V),1)
+  Q := @
+  STEP = @$(if $(findstring s,$(MAKE_OPTIONS)),,echo '$1';)
+  MAKEFLAGS += --no-print-directory
+endif
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Fused multiply-adds would round differently from one CPU to the next.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
@@ -32,17 +43,17 @@ TEMPLATES := $(patsubst %.sql,$(BUILD)/%.inc,$(wildcard sql/*.sql))
 all: $(LIBRARY)
 
 $(LIBRARY): $(OBJECTS)
-	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread -lm
+	$(call STEP,LD $@) $(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread -lm
 
 $(BUILD)/ext/%.o: ext/%.c | $(TEMPLATES)
 	@mkdir -p $(@D)
-	$(CC) $(EXT_FLAGS) -MMD -MP -c -o $@ $<
+	$(call STEP,CC $<) $(CC) $(EXT_FLAGS) -MMD -MP -c -o $@ $<
 
 # Each SQL template becomes a C string literal, less its comments.
 .SECONDARY: $(TEMPLATES)
 $(BUILD)/sql/%.inc: sql/%.sql
 	@mkdir -p $(@D)
-	sed -e '/^--/d' -e '/^$$/d' -e 's/"/\\"/g' -e 's/.*/"&\\n"/' $< > $@
+	$(Q)sed -e '/^--/d' -e '/^$$/d' -e 's/"/\\"/g' -e 's/.*/"&\\n"/' $< > $@
 
 clean:
 	rm -rf $(BUILD) $(LIBRARY)

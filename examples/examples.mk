@@ -5,7 +5,7 @@ EXAMPLE_PACKAGE := $(BUILD)/example/auraknn
 .PHONY: demo test-python-example
 
 demo: deps $(LIBRARY)
-	sed 's|^\.load \./auraknn$$|.load $(abspath $(LIBRARY))|' examples/demo.sql | sqlite3 -bail
+	$(call STEP,RUN examples/demo.sql) sed 's|^\.load \./auraknn$$|.load $(abspath $(LIBRARY))|' examples/demo.sql | sqlite3 -bail
 
 test-python-example: $(LIBRARY)
 	@mkdir -p $(EXAMPLE_PACKAGE)

@@ -9,7 +9,7 @@ build=$(realpath -m "${BUILD:?}")
 library=$(realpath -m "${LIBRARY:?}")
 version=$(sqlite3 -cmd ".load $library" :memory: 'SELECT aura_version()')
 # The builds that the cases start are a user's own, and inherit nothing from this one.
-unset BUILD LIBRARY MAKEFLAGS MAKELEVEL MFLAGS
+unset BUILD LIBRARY V MAKEFLAGS MAKELEVEL MFLAGS
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -52,5 +52,13 @@ plain_make_installs_nothing() {
     env PATH="$PWD/bin" make -C "$root" BUILD="$build" LIBRARY="$library"
 }
 
+steps_are_short_unless_asked() {
+    local object=$PWD/build/ext/auraknn.o
+    compile() { make_here --no-print-directory -B BUILD="$PWD/build" "$object" "$@"; }
+    [ "$(compile)" = 'CC ext/auraknn.c' ]
+    [[ "$(compile V=1)" = *-std=c11* ]]
+    [ -z "$(compile -s)" ]
+}
+
 run_cases installs_under_a_prefix stages_under_destdir deps_names_what_is_missing_without_apt \
-    test_and_demo_install_before_compiling plain_make_installs_nothing
+    test_and_demo_install_before_compiling plain_make_installs_nothing steps_are_short_unless_asked

@@ -2,23 +2,26 @@
 
 .PHONY: test-newest test-neon
 
-# The newest SQLite on conda-forge. Needs micromamba, unless NEWEST_SQLITE names a prefix that holds one.
+# The release library in the newest SQLite on conda-forge. Needs micromamba, unless NEWEST_SQLITE names a prefix
+# that holds one.
 NEWEST_SQLITE ?= $(BUILD)/newest-sqlite
 
 $(NEWEST_SQLITE)/include/sqlite3.h:
 	micromamba create --yes --quiet --prefix $(abspath $(NEWEST_SQLITE)) --override-channels -c conda-forge libsqlite
 
 test-newest: $(LIBRARY) $(NEWEST_SQLITE)/include/sqlite3.h
-	$(MAKE) test-suites TEST_PROGRAM=$(BUILD)/run-tests-newest \
+	$(Q)$(MAKE) test-suites TEST_PROGRAM=$(BUILD)/run-tests-newest \
 	  TEST_LIBS="-L$(NEWEST_SQLITE)/lib -Wl,-rpath,$(abspath $(NEWEST_SQLITE))/lib -lsqlite3 $$(pkg-config --libs check)"
 
-# Debian's arm64 SQLite under emulation. Needs gcc-aarch64-linux-gnu and qemu-user. apt gets package lists of its
-# own, so this changes nothing on the system and needs no root.
+# A checked build in Debian's arm64 SQLite, under emulation. Needs gcc-aarch64-linux-gnu and qemu-user. apt gets
+# package lists of its own, so this changes nothing on the system and needs no root.
 ARM64_ROOT ?= $(BUILD)/arm64-root
 ARM64_LIBS = $(abspath $(ARM64_ROOT))/usr/lib/aarch64-linux-gnu
 ARM64_APT = apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=$$(id -un) \
   -o Dir::State::Lists=$$PWD/lists -o Dir::Cache=$$PWD/cache -o Dir::State::status=/dev/null
-NEON_TESTS ?= tests/search/test_exact.c
+# The examples run in the host's sqlite3 shell, which cannot load an arm64 library.
+NEON_TESTS ?= tests/search/test_exact.c \
+  $(filter-out tests/analysis/test_examples.c,$(wildcard tests/core/test_*.c tests/analysis/test_*.c))
 
 $(ARM64_ROOT)/unpacked:
 	mkdir -p $(@D)/lists/partial $(@D)/cache
@@ -27,7 +30,7 @@ $(ARM64_ROOT)/unpacked:
 	touch $@
 
 test-neon: $(ARM64_ROOT)/unpacked
-	$(MAKE) test-suites TESTS="$(NEON_TESTS)" BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
-	  CC=aarch64-linux-gnu-gcc CPPFLAGS="-isystem $(ARM64_ROOT)/usr/include" \
+	$(Q)$(MAKE) test-suites TESTS="$(NEON_TESTS)" BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
+	  CC=aarch64-linux-gnu-gcc CFLAGS="$(CHECKED_FLAGS)" CPPFLAGS="-isystem $(ARM64_ROOT)/usr/include" \
 	  TEST_LIBS="-L$(ARM64_LIBS) -lsqlite3 -lcheck_pic -lsubunit" \
 	  TEST_LAUNCHER="qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM64_LIBS)"

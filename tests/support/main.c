@@ -1,4 +1,5 @@
 // Runs every registered test. Check's variables apply: CK_RUN_SUITE, CK_RUN_CASE, CK_FORK, CK_VERBOSITY.
+// A test's name is also its tag, so CK_EXCLUDE_TAGS takes a list of tests to leave out.
 #include "support/test.h"
 
 // Only a hang should reach this, even under an emulator.
@@ -21,6 +22,7 @@ void register_test(const char *file, const TTest *test, int count) {
         srunner_add_suite(runner, suite);
     }
     TCase *test_case = tcase_create(test->name);
+    tcase_set_tags(test_case, test->name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
     tcase_add_checked_fixture(test_case, NULL, clean_up);
     tcase_add_loop_test(test_case, test, 0, count);
