@@ -3,12 +3,13 @@
 #   make bench BENCH_ARGS=--help                             the list of sections
 # `make paper` regenerates docs/paper.md. `make test-bench` runs all three on tiny tables.
 
-BENCH_DIR := $(BUILD)/bench
+# The peers, the cached tables and the results. Checkouts may share it, so nothing compiled goes there.
+BENCH_DIR ?= $(BUILD)/bench
 BENCH_PEERS ?= $(BENCH_DIR)/peers
 BENCH_PYTHON := $(BENCH_PEERS)/bin/python
 BENCH_VEC := $(BENCH_DIR)/npm/vec0.so
-BENCH_CLIENT := $(BENCH_DIR)/client
-BENCH_GRAPHLESS := $(BENCH_DIR)/graphless/auraknn.$(SUFFIX)
+BENCH_CLIENT := $(BUILD)/bench/client
+BENCH_GRAPHLESS := $(BUILD)/bench/graphless/auraknn.$(SUFFIX)
 BENCH_SMOKE := $(BENCH_DIR)/smoke
 BENCH_DATA := /usr/share/datasets/fashion-mnist /usr/lib/R/site-library/mlbench
 # A forced OpenBLAS core type would keep the peers off this CPU's best kernels.

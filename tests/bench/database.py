@@ -1,6 +1,7 @@
 """Database files that hold a table under an auraknn index, or under sqlite-vec."""
 
 import argparse
+import atexit
 import shutil
 import sqlite3
 import tempfile
@@ -24,7 +25,7 @@ VEC_NEAREST = "SELECT rowid, distance FROM vec WHERE v MATCH ? AND k = {}"
 class Workspace:
     library: Path
     cache: Path  # generated tables and peers' indexes, kept between runs
-    scratch: Path  # copies to work on
+    scratch: Path  # copies to work on, which last as long as this process
 
     @staticmethod
     def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +36,10 @@ class Workspace:
     @staticmethod
     def from_arguments(arguments: argparse.Namespace) -> "Workspace":
         directory = arguments.directory.resolve()
-        space = Workspace(arguments.library.resolve(), directory / "cache", directory / "scratch")
-        space.cache.mkdir(parents=True, exist_ok=True)
-        space.clear()
-        return space
+        (directory / "cache").mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=directory))
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        return Workspace(arguments.library.resolve(), directory / "cache", scratch)
 
     def clear(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -116,6 +117,7 @@ class Source(Database):
 
     def __init__(self, space: Workspace, table: Table, threads: int = 1) -> None:
         self.table, self.threads, self.columns = table, threads, column_names(table)
+        self.build_seconds = 0.0
         values = ", ".join(f"q.{column}" for column in self.columns)
         self.query_of_row = values if table.is_vector else f"aura_vector({values})"
         original = space.cached(f"{table.digest}.db", lambda path: write_tables(
@@ -130,9 +132,12 @@ class Source(Database):
         options = [f"columns=({', '.join(self.columns)})"]
         options += [f"bins={bins}"] if bins else []
         options += [f"categorical={self.columns[-1]}"] if self.table.categorical else []
+        options += ["normalize=range"] if self.table.by_range else []
         self.rows("DROP TABLE IF EXISTS nn")
         sql = f"CREATE VIRTUAL TABLE nn USING aura_knn(records, {', '.join(options)})"
-        return timed(lambda: self.rows(sql))
+        timing = timed(lambda: self.rows(sql))
+        self.build_seconds = timing.seconds
+        return timing
 
     def verify(self, k: int = 100) -> None:
         query = self.queries[0]
@@ -144,25 +149,32 @@ class Source(Database):
     def verify_after_writes(self) -> None:
         """Reads the source back and checks the index against what it now holds."""
         rows = self.rows(f"SELECT {', '.join(self.columns)} FROM records ORDER BY id")
-        self.table = replace(self.table, rows=np.array(rows))
+        self.table = replace(self.table, rows=np.array(rows, float))
         self.verify()
 
     def warm(self) -> None:
         """A scan reads every value, so the index has them cached afterwards."""
         self.each(NEAREST.format(1) + " AND method = 'scan'", 1)
 
-    def job(self, sql: str, *parameters: object) -> Timing:
+    def afresh(self, sql: str, *parameters: object) -> Timing:
         """Times a whole-table statement on a new, warm connection, which holds no earlier result."""
         self.reconnect()
         self.warm()
-        # A peer's idle threads spin for a while after its turn, and would take one of the cores.
-        time.sleep(0.2)
         return timed(lambda: self.rows(sql, *parameters))
+
+    def job(self, sql: str, *parameters: object) -> Timing:
+        """The same beside a peer, whose idle threads spin for a while after its turn and take a core."""
+        time.sleep(0.2)
+        return self.afresh(sql, *parameters)
+
+    def join_sql(self, results: str, limit: str) -> str:
+        """A batch join. Its last parameter is the number of queries."""
+        return (f"SELECT {results} FROM queries q JOIN nn ON nn.query = {self.query_of_row} AND {limit} "
+                "WHERE q.id <= ?")
 
     def join(self, k: int, count: int) -> tuple[int, float]:
         """The batch join for the first `count` queries: how many neighbours, and their summed distance."""
-        neighbours, total = self.rows(f"SELECT count(*), sum(nn.dist) FROM queries q JOIN nn ON nn.query = "
-                                      f"{self.query_of_row} AND nn.k = ? WHERE q.id <= ?", k, count)[0]
+        neighbours, total = self.rows(self.join_sql("count(*), sum(nn.dist)", "nn.k = ?"), k, count)[0]
         return neighbours, total
 
     def plain_scan(self, k: int, count: int, condition: str = "1") -> list[float]:

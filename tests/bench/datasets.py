@@ -29,6 +29,7 @@ class Table:
     rows: Array  # NaN is a missing cell
     queries: Array  # float32, so that a query BLOB carries them exactly
     categorical: bool = False  # whether the last column is
+    by_range: bool = False  # whether its index asks for normalize=range, whatever the default
 
     @property
     def width(self) -> int:
@@ -45,7 +46,7 @@ class Table:
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        return np.nanmin(self.rows, 0).astype(float), np.nanmax(self.rows, 0).astype(float)
+        return np.fmin.reduce(self.rows).astype(float), np.fmax.reduce(self.rows).astype(float)
 
     @cached_property
     def scales(self) -> Array:
@@ -66,6 +67,12 @@ class Table:
     def with_gaps(self, share: float) -> "Table":
         gaps = np.random.default_rng(2).random(self.rows.shape) < share
         return replace(self, rows=np.where(gaps, np.nan, self.rows))
+
+    def with_categories(self, kinds: int) -> "Table":
+        random = np.random.default_rng(3)
+        rows, queries = (np.column_stack([part, random.integers(kinds, size=len(part)).astype(part.dtype)])
+                         for part in (self.rows, self.queries))
+        return replace(self, rows=rows, queries=queries, categorical=True)
 
     def distances(self, query: Array, positions: Any = slice(None)) -> Array:
         """From the query to the rows at `positions` (all by default), in double precision."""

@@ -1,6 +1,5 @@
 """Streamed, filtered and radius searches, and tables with gaps or categories."""
 
-from dataclasses import replace
 from functools import partial
 
 import faiss
@@ -10,12 +9,14 @@ from scipy.spatial import cKDTree
 import peers
 from context import Bench
 from database import NEAREST, Source, indexed
+from datasets import Table
 from grid import BATCH, TARGET_KS, race_joins
 from measure import Timing, expect_close, expect_same_start
 
 K = 10
 STREAM = "SELECT nn.id, nn.dist FROM nn {} WHERE nn.query = ? AND {} ORDER BY nn.dist LIMIT " + str(K)
 JOIN = "JOIN records r ON r.id = nn.id"
+AMONG = "nn.id IN (SELECT id FROM records WHERE lot < {})"
 SCAN = "a plain SQL scan"
 
 
@@ -61,22 +62,28 @@ def filters(bench: Bench) -> None:
     bench.within(f"ORDER BY dist LIMIT {K}", ours.each, f"k = {K}", theirs.each, 1.5)
     join_filters(bench, source)
     for percent in (0, 0.01, 1, 10, 50, 100):
-        subquery = f"nn.id IN (SELECT id FROM records WHERE lot < {percent})"
+        subquery = AMONG.format(percent)
         ours, theirs = bench.race(partial(source.each, STREAM.format("", subquery), 2),
                                   partial(source.plain_scan, K, 2, f"r.lot < {percent}"))
         expect_same_start(subquery, ours, theirs)
         bench.within(f"id IN (SELECT ...) that passes {percent}%", ours.each, SCAN, theirs.each, 2)
 
 
+def typical_radius(source: Source, count: int) -> float:
+    """Slightly off the median 100th distance, so that no row of a table of integers lies on the edge."""
+    return 1.001 * float(np.median(source.each(NEAREST.format(100), count)))
+
+
+def count_within(source: Source, reach: float, count: int) -> int:
+    return int(source.value(source.join_sql("count(*)", "nn.dist <= ?"), reach, count))
+
+
 def radius(bench: Bench) -> None:
     table, source, count = bench.table, bench.index(), bench.count(peers.FAISS_BATCH)
-    # Slightly off the median 100th distance, so that no row of a table of integers lies on the edge.
-    reach = 1.001 * float(np.median(source.each(NEAREST.format(100), count)))
+    reach = typical_radius(source, count)
     rows, queries = table.for_peers
     flat, tree = peers.flat_index(table), cKDTree(rows, leafsize=32, balanced_tree=False)
-    sql = (f"SELECT count(*) FROM queries q JOIN nn ON nn.query = {source.query_of_row} "
-           "AND nn.dist <= ? WHERE q.id <= ?")
-    ours, *others = bench.race(partial(source.value, sql, reach, count),
+    ours, *others = bench.race(partial(count_within, source, reach, count),
                                lambda: len(flat.range_search(queries[:count], reach ** 2)[1]),
                                lambda: sum(map(len, tree.query_ball_point(queries[:count], reach))))
     theirs, peer = min(zip(others, ("faiss flat", "cKDTree")), key=lambda entry: entry[0].seconds)
@@ -85,15 +92,13 @@ def radius(bench: Bench) -> None:
                  note=f"{ours.answer / count:.0f} rows a query")
 
 
+def messy_variants(table: Table) -> dict[str, Table]:
+    categories = {f"a column of {kinds} categories": table.with_categories(kinds) for kinds in (5, 1000)}
+    return {"5% of cells missing": table.with_gaps(0.05)} | categories
+
+
 def messy(bench: Bench) -> None:
-    table = bench.table
-    variants = {"5% of cells missing": table.with_gaps(0.05)}
-    random = np.random.default_rng(3)
-    for kinds in (5, 1000):
-        rows, queries = (np.column_stack([part, random.integers(kinds, size=len(part)).astype(part.dtype)])
-                         for part in (table.rows, table.queries))
-        variants[f"a column of {kinds} categories"] = replace(table, rows=rows, queries=queries,
-                                                              categorical=True)
+    table, variants = bench.table, messy_variants(bench.table)
     sources = [indexed(bench.space, variant) for variant in (table, *variants.values())]
     for k in TARGET_KS:
         clean, *others = race_joins(bench, sources, k)

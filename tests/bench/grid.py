@@ -29,6 +29,7 @@ BINS = (15, 31, 47, 63)
 BATCH = "batch join, k={}"
 SINGLE = "one query from Python, k=10"
 AVX2 = "batch join on AVX2, k=10"
+TENTH = "a tenth of the rows"
 SWEEP = "bins={}, k={}"
 
 
@@ -118,17 +119,16 @@ def bin_counts(bench: Bench) -> None:
 
 def scaling(bench: Bench) -> None:
     large, small = bench.index(), indexed(bench.space, bench.table.head(len(bench.table.rows) // 10))
-    tenth = "a tenth of the rows"
     for k in TARGET_KS:
         ours, base = race_joins(bench, [large, small], k)
-        bench.within(BATCH.format(k), ours.seconds, tenth, base.seconds, 5)
+        bench.within(BATCH.format(k), ours.seconds, TENTH, base.seconds, 5)
     ours, base = bench.race(large.build, small.build, seconds=2)
-    bench.within("build", ours.seconds, tenth, base.seconds, 12)
-    bench.within("stored index", large.stored_bytes("nn") / 1e6, tenth, small.stored_bytes("nn") / 1e6,
+    bench.within("build", ours.seconds, TENTH, base.seconds, 12)
+    bench.within("stored index", large.stored_bytes("nn") / 1e6, TENTH, small.stored_bytes("nn") / 1e6,
                  unit="MB")
     memory = [run_client(bench, source, NEAREST.format(README_K), bench.count(2000))[1] / 1e6
               for source in (large, small)]
-    bench.within("peak memory of a searching process", memory[0], tenth, memory[1], 10, "MB")
+    bench.within("peak memory of a searching process", memory[0], TENTH, memory[1], 10, "MB")
 
 
 def summary(results: Results, section: str) -> list[Result]:

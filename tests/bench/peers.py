@@ -1,5 +1,6 @@
 """The in-memory libraries and sqlite-vec, each at its best settings."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 
-from context import Bench
+from context import THREADS, Bench
 from database import VEC_NEAREST, Database, write_tables
 from datasets import Array, Table
 from measure import Timing, timed
@@ -43,18 +44,29 @@ def flat(table: Table) -> Searcher:
     return Searcher("faiss flat", table.for_peers[1], flat_index(table).search)
 
 
+def build_all(builds: list[Callable[[], Searcher]]) -> list[Searcher]:
+    """Building is not timed, so it may use every core."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(lambda build: build(), builds))
+
+
 def kd_trees(table: Table) -> list[Searcher]:
-    trees = []
+    def pykdtree(rows: Array, queries: Array, leaf: int) -> Searcher:
+        return Searcher(f"pykdtree ({rows.dtype}, leaf {leaf})", queries,
+                        partial(KDTree(rows, leafsize=leaf).query, sqr_dists=True))
+
+    def ckdtree(rows: Array, queries: Array, leaf: int, split: str) -> Searcher:
+        tree = cKDTree(rows, leafsize=leaf, balanced_tree=split == "median")
+        return Searcher(f"cKDTree ({split}, leaf {leaf})", queries, tree.query)
+    builds: list[Callable[[], Searcher]] = []
     for precision in ("float32", "float64"):
         rows, queries = (part.astype(precision) for part in table.for_peers)
         # pykdtree takes at most 127 attributes.
         for leaf in (10, 32, 96) if table.width < 128 else ():
-            trees.append(Searcher(f"pykdtree ({precision}, leaf {leaf})", queries,
-                                  partial(KDTree(rows, leafsize=leaf).query, sqr_dists=True)))
+            builds.append(partial(pykdtree, rows, queries, leaf))
     for leaf, split in ((16, "midpoint"), (64, "midpoint"), (32, "median")) if table.width <= 128 else ():
-        tree = cKDTree(rows, leafsize=leaf, balanced_tree=split == "median")
-        trees.append(Searcher(f"cKDTree ({split}, leaf {leaf})", queries, tree.query))
-    return trees
+        builds.append(partial(ckdtree, rows, queries, leaf, split))
+    return build_all(builds)
 
 
 def shortlist(trees: list[Searcher], k: int) -> list[tuple[float, Searcher]]:

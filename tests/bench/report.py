@@ -10,14 +10,15 @@ from pages import fill, markdown, save_chart
 from results import Result, Results, quantity
 from sections import SECTIONS
 
-HEADER = ["table", "work", "auraknn", "beside", "ratio", "target", "note"]
+HEADER = ["table", "work", "auraknn", "beside", "ratio", "note"]
 # Each block of the page, and the sections that it lists line by line.
 LISTS = {
     "search": ["search", "hnsw", "interfaces", "build", "open", "vectors"],
     "filters": ["filters", "radius", "messy"],
-    "writes": ["writes", "cache"],
+    "writes": ["writes", "messy-writes", "cache"],
     "jobs": ["outliers", "few-outliers", "impute", "graph", "znp", "kmeans", "kmeans-graph"],
     "scaling": ["scaling"],
+    "growth": ["growth"],
 }
 
 

@@ -50,20 +50,26 @@ class Result:
         return (self.at_least is not None and self.score < self.at_least
                 or self.at_most is not None and self.score > self.at_most)
 
+    @property
+    def verdict(self) -> str:
+        for sign, bound in (("≥", self.at_least), ("≤", self.at_most)):
+            if bound is not None:
+                outcome = "MISSED" if self.missed else "met"
+                return f"{sign} {quantity(bound, 'x' if self.peer else self.unit)}: {outcome}"
+        return ""
+
     def cells(self) -> list[str]:
-        """Table, work, ours, peer, ratio, target and note, as text."""
-        peer = ratio = target = ""
+        """Table, work, ours, peer, ratio and note, as text."""
+        peer = ratio = ""
         if self.peer:
             peer = f"{self.peer}: {quantity(self.theirs, self.unit)}"
             ratio = quantity(self.score, "x") + (" the speed" if self.speedup else " as much")
-        for sign, bound in (("≥", self.at_least), ("≤", self.at_most)):
-            if bound is not None:
-                verdict = "MISSED" if self.missed else "met"
-                target = f"{sign} {quantity(bound, 'x' if self.peer else self.unit)}: {verdict}"
-        return [self.table, self.work, quantity(self.ours, self.unit), peer, ratio, target, self.note]
+        return [self.table, self.work, quantity(self.ours, self.unit), peer, ratio, self.note]
 
     def line(self) -> str:
-        return "{:22} {:44} {:>10}  {:42} {:16} {:16} {}".format(*self.cells()).rstrip()
+        """For the terminal, which unlike the page shows the target."""
+        *figures, note = self.cells()
+        return "{:22} {:44} {:>10}  {:42} {:16} {:16} {}".format(*figures, self.verdict, note).rstrip()
 
 
 @dataclass

@@ -6,6 +6,7 @@ import analysis
 import filters
 import graphs
 import grid
+import growth
 import interfaces
 import searches
 import writes
@@ -23,10 +24,12 @@ SECTIONS: dict[str, tuple[Callable[[Bench], None], list[str]]] = {
     "bins": (grid.bin_counts, ["uniform-200000x4", REAL, "clustered-200000x14", "correlated-50000x40",
                                "heavy-200000x14", "letter", "shuttle"]),
     "scaling": (grid.scaling, ["clustered-1000000x3", REAL, "uniform-2000000x14"]),
+    "growth": (growth.growth, ["uniform-100000x4"]),
     "filters": (filters.filters, [REAL]),
     "radius": (filters.radius, [REAL, "letter", "shuttle"]),
     "messy": (filters.messy, [REAL]),
     "writes": (writes.writes, [REAL]),
+    "messy-writes": (writes.messy_writes, ["heavy-200000x14"]),
     "cache": (writes.small_cache, ["uniform-2000000x14"]),
     "vectors": (searches.vectors, ["fashion", "uniform-20000x384"]),
     "outliers": (analysis.outliers, ["letter", "shuttle"]),

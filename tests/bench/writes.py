@@ -6,7 +6,8 @@ import numpy as np
 
 import peers
 from context import README_BINS, README_K, Bench
-from database import NEAREST, Source
+from database import NEAREST, Source, indexed
+from datasets import Table
 from grid import BATCH, TARGET_KS, race_joins
 from interfaces import run_client
 from measure import Timing, expect_close, timed
@@ -70,8 +71,9 @@ class Writer:
         return Timing(sum(timings), timings)
 
 
-def update_then_search(bench: Bench, unique: bool) -> None:
-    source, twin, count = Source(bench.space, bench.table), bench.index(README_BINS), bench.count(200)
+def update_then_search(bench: Bench, table: Table, unique: bool = False, note: str = "") -> None:
+    source, twin = Source(bench.space, table), indexed(bench.space, table, README_BINS)
+    count = bench.count(200)
     if unique:
         source.rows("CREATE UNIQUE INDEX other_key ON records(a1, a2)")
     source.build(README_BINS)
@@ -91,10 +93,10 @@ def update_then_search(bench: Bench, unique: bool) -> None:
             bench.within(f"{work} and a query, with a unique index", timing.each,
                          "two queries and a count(*)", 2 * alone.each + counted.each, 1)
         else:
-            bench.within(f"{work} and a query", timing.each, "a query alone", alone.each, 2)
+            bench.within(f"{work} and a query", timing.each, "a query alone", alone.each, 2, note=note)
 
 
-def growth(bench: Bench) -> None:
+def file_growth(bench: Bench) -> None:
     source, rows = bench.index(), len(bench.table.rows)
     before, updates = source.path.stat().st_size, 0
     while updates < 7.5 * rows:
@@ -107,9 +109,13 @@ def growth(bench: Bench) -> None:
 
 def writes(bench: Bench) -> None:
     bulk_insert(bench)
-    update_then_search(bench, unique=False)
-    update_then_search(bench, unique=True)
-    growth(bench)
+    update_then_search(bench, bench.table)
+    update_then_search(bench, bench.table, unique=True)
+    file_growth(bench)
+
+
+def messy_writes(bench: Bench) -> None:
+    update_then_search(bench, bench.table.with_gaps(0.05), note="5% of cells missing")
 
 
 def small_cache(bench: Bench) -> None:
