@@ -22,6 +22,10 @@ ARM64_APT = apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -
 # The examples run in the host's sqlite3 shell, which cannot load an arm64 library.
 NEON_TESTS ?= tests/search/test_exact.c \
   $(filter-out tests/analysis/test_examples.c,$(wildcard tests/core/test_*.c tests/analysis/test_*.c))
+# These are slow under emulation, and reach no kernel that the others miss. NEON_SKIPPED= runs them too.
+NEON_SKIPPED ?= scores_are_right_when_the_values_outgrow_the_cache the_top_rows_are_the_start_of_all_rows \
+  scores_behave_as_a_plain_table propagation_finds_nearly_every_neighbour the_seed_alone_decides_the_result \
+  recall_on_uniform_rows_matches_the_paper
 
 $(ARM64_ROOT)/unpacked:
 	mkdir -p $(@D)/lists/partial $(@D)/cache
@@ -30,7 +34,8 @@ $(ARM64_ROOT)/unpacked:
 	touch $@
 
 test-neon: $(ARM64_ROOT)/unpacked
-	$(Q)$(MAKE) test-suites TESTS="$(NEON_TESTS)" BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
+	$(Q)$(MAKE) test-suites TESTS="$(NEON_TESTS)" CK_EXCLUDE_TAGS="$(NEON_SKIPPED)" \
+	  BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
 	  CC=aarch64-linux-gnu-gcc CFLAGS="$(CHECKED_FLAGS)" CPPFLAGS="-isystem $(ARM64_ROOT)/usr/include" \
 	  TEST_LIBS="-L$(ARM64_LIBS) -lsqlite3 -lcheck_pic -lsubunit" \
 	  TEST_LAUNCHER="qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM64_LIBS)"
