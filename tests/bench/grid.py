@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import peers
-from context import README_K, Bench
+from context import README_K, Bench, Sheet
 from database import NEAREST, Source, indexed
 from datasets import REAL
 from interfaces import run_client
@@ -37,7 +37,7 @@ def batch_size(bench: Bench, seconds_each: float) -> int:
     return bench.count(max(peers.FAISS_BATCH, int(0.05 / seconds_each)))
 
 
-def own_batch_size(bench: Bench, source: Source, k: int) -> int:
+def own_batch_size(bench: Sheet, source: Source, k: int) -> int:
     return bench.count(max(16, int(0.03 * 16 / timed(partial(source.join, k, 16)).seconds)))
 
 

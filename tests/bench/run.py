@@ -16,28 +16,19 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import datasets
 import grid
-from context import Bench
+from context import SMOKE_ROWS, Bench, parse_choices
 from database import Database, Workspace
 from measure import WrongAnswer
 from results import Results, processor
 from sections import SECTIONS
 
-SMOKE_ROWS = 1200
-
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--tables", help="a comma-separated list, such as letter,heavy-50000x8")
-    parser.add_argument("--patience", type=float, default=1, help="multiplies the time given to each line")
     parser.add_argument("--sqlite-vec", type=Path, required=True, help="the sqlite-vec extension")
     parser.add_argument("--client", type=Path, required=True, help="the program built from client.c")
     parser.add_argument("--graphless", type=Path, required=True, help="auraknn with no graph in k-means")
-    Workspace.add_arguments(parser)
-    arguments = parser.parse_intermixed_args()
-    if unknown := set(arguments.sections) - set(SECTIONS):
-        parser.error(f"no section {', '.join(sorted(unknown))}: choose from {', '.join(SECTIONS)}")
-    return arguments
+    return parse_choices(parser, SECTIONS)
 
 
 def describe_machine(space: Workspace, sqlite_vec: Path) -> str:
@@ -70,9 +61,9 @@ def main() -> int:
         print(f"\n== {section}", flush=True)
         start = time.perf_counter()
         for name in arguments.tables.split(",") if arguments.tables else tables:
-            bench = Bench(section, load(name, SMOKE_ROWS if arguments.smoke else None), space, sqlite_vec,
-                          arguments.client.resolve(), arguments.graphless.resolve(), arguments.smoke,
-                          arguments.patience)
+            bench = Bench(section, load(name, SMOKE_ROWS if arguments.smoke else None), space,
+                          arguments.smoke, arguments.patience,
+                          sqlite_vec, arguments.client.resolve(), arguments.graphless.resolve())
             try:
                 measure(bench)
                 passed += 1

@@ -19,6 +19,10 @@ SEARCH = NEAREST.format(README_K)
 VEC_SEARCH = VEC_NEAREST.format(README_K)
 WORK = f"k={README_K} from Python"
 HNSW_RECALL = 99.9
+# Statements that leave the index in each state, in turn. No value changes, so neither does any answer.
+STATES = {"optimised": "INSERT INTO nn(nn) VALUES ('optimize')",
+          "0.5% of rows pending": "UPDATE records SET a0 = a0 WHERE id % 200 = 0",
+          "every row pending": "UPDATE records SET a0 = a0"}
 
 
 def readme_query(bench: Bench) -> None:
@@ -88,18 +92,12 @@ def build(bench: Bench) -> None:
 def first_query(bench: Bench) -> None:
     source = bench.index(README_BINS)
     name, vec = peers.fastest_vec(bench, README_K)
-
-    def measure(state: str, target: float | None = None) -> None:
+    for state, sql in STATES.items():
+        source.rows(sql)
         ours, theirs = bench.race(partial(source.first_query, SEARCH), partial(vec.first_query, VEC_SEARCH))
         expect_same_start("beside sqlite-vec", ours, theirs)
-        bench.faster(f"open, load and query: {state}", ours.seconds, name, theirs.seconds, target)
-    source.rows("INSERT INTO nn(nn) VALUES ('optimize')")
-    measure("optimised", 3)
-    # The values stay as they are, so that sqlite-vec's answer still holds.
-    source.rows("UPDATE records SET a0 = a0 WHERE id % 200 = 0")
-    measure("0.5% of rows pending")
-    source.rows("UPDATE records SET a0 = a0")
-    measure("every row pending")
+        bench.faster(f"open, load and query: {state}", ours.seconds, name, theirs.seconds,
+                     3 if state == "optimised" else None)
 
 
 def vectors(bench: Bench) -> None:

@@ -16,6 +16,17 @@ SEARCH = NEAREST.format(README_K)
 UPDATE = "UPDATE records SET a0 = ? WHERE id = ?"
 
 
+def insert_all(source: Source, full: Source) -> Timing:
+    """Times filling an empty table with another's rows."""
+    source.rows("ATTACH ? AS original", str(full.path))
+    # Naming the columns keeps SQLite from copying raw records, which no table with a trigger can do.
+    columns = ", ".join(source.columns)
+    sql = f"INSERT INTO records({columns}) SELECT {columns} FROM original.records"
+    timing = timed(lambda: source.rows(sql))
+    source.rows("DETACH original")
+    return timing
+
+
 def bulk_insert(bench: Bench) -> None:
     full = bench.index()
     filled: dict[bool, Source] = {}
@@ -24,16 +35,11 @@ def bulk_insert(bench: Bench) -> None:
         source = filled[with_index] = Source(bench.space, bench.table.head(0))
         if with_index:
             source.build()
-        source.rows("ATTACH ? AS original", str(full.path))
-        # Naming the columns keeps SQLite from copying raw records, which no table with a trigger can do.
-        columns = ", ".join(source.columns)
-        sql = f"INSERT INTO records({columns}) SELECT {columns} FROM original.records"
-        return timed(lambda: source.rows(sql))
+        return insert_all(source, full)
     ours, bare = bench.race(partial(fill, True), partial(fill, False), seconds=2)
     bench.within("INSERT ... SELECT of every row", ours.seconds, "no index", bare.seconds, 3)
 
     late = filled[True]
-    late.rows("DETACH original")
     late.verify_after_writes()
     late.warm()
     for k in TARGET_KS:
