@@ -2,7 +2,7 @@
 #ifndef AURAKNN_TOKENS_H
 #define AURAKNN_TOKENS_H
 
-#include "host/host.h"
+#include "host/text.h"
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_QUOTED, TOKEN_MARK, TOKEN_UNCLOSED } TokenKind;
 

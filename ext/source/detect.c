@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Enough to see past a few gaps at the top of a column, and quick however long the table. */
 enum { HOPEFUL_ROWS = 256 };
 
 /* Counts of a column's values, missing ones aside. */
@@ -22,7 +23,8 @@ typedef struct Detection {
     Source *source;
     const Table *table;
     Candidate *candidates;
-    Candidate *subject; /* of a query on one column */
+    Candidate *subject;     /* of a query on one column */
+    Candidate *first, *end; /* of a query on several */
 } Detection;
 
 void append_skipped(sqlite3_str *skipped, const char *name, const char *reason) {
@@ -33,7 +35,7 @@ void append_skipped(sqlite3_str *skipped, const char *name, const char *reason) 
 
 static bool is_key_name(const char *name) {
     static const char *const keys[] = {"id", "index", "rowid", "_rowid_", "?", "", NULL};
-    Text text = text_trimmed(cell_of_text(name).text);
+    Text text = text_trimmed(text_from(name));
     if (find_word(keys, text) >= 0 || sqlite3_strglob("Unnamed: [0-9]*", name) == 0) return true;
     if (text.size < 3) return false;
     const char *end = text.bytes + text.size - 2;
@@ -65,7 +67,7 @@ static Status tally_cell(Detection *detection, Candidate *candidate, sqlite3_stm
     TRY(cell_of_column(row, column, &cell));
     Status status = read_number(&detection->source->reader, &candidate->field, &cell, &number);
     Tally *tally = &candidate->tally;
-    if (status != SQLITE_MISMATCH) {
+    if (status != STATUS_UNREADABLE) {
         tally->numbers += !isnan(number);
         return status;
     }
@@ -82,20 +84,22 @@ static Status tally_cell(Detection *detection, Candidate *candidate, sqlite3_stm
 static Status tally_row(void *context, sqlite3_stmt *row) {
     Detection *detection = context;
     int column = 0;
-    for (size_t i = 0; i < detection->table->count; i++)
-        if (detection->candidates[i].open)
-            TRY(tally_cell(detection, detection->candidates + i, row, ++column));
+    for (Candidate *candidate = detection->first; candidate < detection->end; candidate++)
+        if (candidate->open) TRY(tally_cell(detection, candidate, row, ++column));
     return SQLITE_OK;
 }
 
-static Status tally_open_columns(Detection *detection, int row_limit) {
+/* Goes on from `end`, for as many open columns as one statement can read. */
+static Status tally_next_columns(Detection *detection, int row_limit) {
     const Source *source = detection->source;
     sqlite3_str *builder = sqlite3_str_new(NULL);
-    for (Candidate *candidate = detection->candidates;
-         candidate < detection->candidates + detection->table->count; candidate++) {
-        if (!candidate->open) continue;
-        candidate->tally = (Tally){0};
-        sqlite3_str_appendf(builder, ", r.\"%w\"", candidate->field.name);
+    detection->first = detection->end;
+    for (size_t room = source_most_columns(source);
+         room && detection->end < detection->candidates + detection->table->count; detection->end++) {
+        if (!detection->end->open) continue;
+        detection->end->tally = (Tally){0};
+        sqlite3_str_appendf(builder, ", r.\"%w\"", detection->end->field.name);
+        room--;
     }
     char *list = NULL;
     Status status = finish_text(builder, &list);
@@ -107,6 +111,14 @@ static Status tally_open_columns(Detection *detection, int row_limit) {
     return status;
 }
 
+static Status tally_open_columns(Detection *detection, int row_limit) {
+    detection->end = detection->candidates;
+    do {
+        TRY(tally_next_columns(detection, row_limit));
+    } while (detection->end > detection->first);
+    return SQLITE_OK;
+}
+
 static Status tally_distinct(void *context, sqlite3_stmt *row) {
     Detection *detection = context;
     return tally_cell(detection, detection->subject, row, 1);
@@ -116,9 +128,9 @@ static Status refuse_value(void *context, sqlite3_stmt *row) {
     Detection *detection = context;
     Cell cell;
     TRY(cell_of_column(row, 1, &cell));
-    TRY(cell_convert(&detection->source->reader.numbers, detection->source->reader.options.notation, &cell));
+    TRY(cell_convert(detection->source->reader.parser, detection->source->reader.options.notation, &cell));
     return source_refuse_cell(
-        detection->source, detection->subject->field.name, &(Column){.traits.scaled = true},
+        detection->source, detection->subject->field.name, (Shape){kinds + KIND_NUMBER, 1},
         sqlite3_column_int64(row, 0), &cell,
         *detection->subject->field.name == '?'
             ? ". If the table was imported, check that the first line is the header"
@@ -195,7 +207,7 @@ static Status refuse_with_columns(const Detection *detection, char *problem) {
     sqlite3_str *builder = sqlite3_str_new(NULL);
     sqlite3_str_appendf(builder, "aura_knn: %z. Table \"%w\" has", problem, table->name);
     for (size_t i = 0; i < LESSER(table->count, (size_t)MOST_LISTED); i++) {
-        sqlite3_str_appendf(builder, "%s \"%.100w\"", i ? "," : "", table->columns[i].name);
+        sqlite3_str_appendf(builder, "%s \"%!.100w\"", i ? "," : "", table->columns[i].name);
         if (detection->candidates[i].reason)
             sqlite3_str_appendf(builder, " (%s)", detection->candidates[i].reason);
     }
@@ -203,8 +215,7 @@ static Status refuse_with_columns(const Detection *detection, char *problem) {
     if (table->count == 1)
         sqlite3_str_appendall(
             builder, ". If it was imported, check the separator, and that the first line is the header");
-    TRY(finish_text(builder, &detection->source->host->error));
-    return SQLITE_ERROR;
+    return host_fail_with(detection->source->host, STATUS_REFUSED, builder);
 }
 
 static const char *item_column(const Item *item, bool by_name) {
@@ -271,7 +282,8 @@ static Status choose_fields(Detection *detection, bool hopeful, sqlite3_str *ski
 }
 
 Status detect_fields(Source *source, const Table *table, bool hopeful, char **skipped) {
-    Detection detection = {source, table, calloc(table->count, sizeof(Candidate)), NULL};
+    Detection detection = {
+        .source = source, .table = table, .candidates = calloc(table->count, sizeof(Candidate))};
     if (!detection.candidates) return SQLITE_NOMEM;
     fields_free(&source->fields);
     sqlite3_str *builder = sqlite3_str_new(NULL);

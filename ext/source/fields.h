@@ -1,18 +1,19 @@
-/* The source's indexed columns, and how a cell of each is read. Queries are read the same way. */
+/* The source's indexed columns. */
 #ifndef AURAKNN_FIELDS_H
 #define AURAKNN_FIELDS_H
 
-#include "source/dictionary.h"
 #include "source/options.h"
 
-/* A field's shape is one of these, or the length of its vectors. */
-#define SHAPE_UNKNOWN 0U
-#define SHAPE_SCALAR UINT32_MAX
+/* What a column turned out to hold. It is stored with the index. */
+typedef struct Shape {
+    const struct Kind *kind; /* NULL while a column named in `columns` has no value to tell by */
+    uint32_t width;          /* in attributes */
+} Shape;
 
 typedef struct Field {
     char *name;
     char *original; /* its name when the index was created, which the options use */
-    uint32_t shape;
+    Shape shape;
     const Item **markers; /* the items of `missing` that apply to it */
     size_t marker_count;
 } Field;
@@ -26,21 +27,10 @@ Status fields_add(Fields *fields, const char *name, const char *original);
 void fields_free(Fields *fields);
 Status field_find_markers(Field *field, const Options *options);
 
-typedef struct Reader {
-    NumberReader numbers;
-    Options options;
-    Dictionary dictionary;
-} Reader;
+/* Gives `to` the shapes of `from`. It returns false, and does nothing, unless they are the same fields. */
+bool fields_pass_shapes(const Fields *from, Fields *to);
 
-/*
- * These give NaN for a missing value, and SQLITE_MISMATCH for a cell that the column cannot hold.
- * `read_vector` writes `length` floats.
- */
-Status read_number(Reader *reader, const Field *field, Cell *cell, double *number);
-Status read_category(Reader *reader, const Field *field, Cell *cell, double *number);
-Status read_vector(Reader *reader, const Field *field, Cell *cell, uint32_t length, float *vector);
-
-/* Says what is wrong with a refused cell and how to mend it: "'2,6' is not a number; ...". */
-void explain_cell(Reader *reader, const Cell *cell, const Column *column, sqlite3_str *message);
+/* How many have no kind yet. */
+size_t fields_undecided(const Fields *fields);
 
 #endif

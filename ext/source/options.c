@@ -38,13 +38,6 @@ static const char *const option_forms[] = {
     "one character that is no digit, letter or sign, such as ',', '.' or ' '",
 };
 const char *const normalize_names[] = {"range", "zscore", "none", NULL};
-static const char *const metric_names[] = {"l2", "l1", "cosine", NULL};
-
-int find_word(const char *const *words, Text word) {
-    for (int i = 0; words[i]; i++)
-        if (text_equals(word, words[i])) return i;
-    return -1;
-}
 
 bool list_has(const List *list, const char *name) {
     for (size_t i = 0; i < list->count; i++)
@@ -71,10 +64,10 @@ void options_free(Options *options) {
 
 static Status take_value(Tokens *tokens, Item *item) {
     item->quoted = tokens->kind == TOKEN_QUOTED;
-    return tokens_on_name(tokens) ? tokens_take(tokens, &item->value) : SQLITE_MISMATCH;
+    return tokens_on_name(tokens) ? tokens_take(tokens, &item->value) : STATUS_UNREADABLE;
 }
 
-/* Gives SQLITE_MISMATCH for anything but one item, or several in brackets. */
+/* Gives STATUS_UNREADABLE for anything but one item, or several in brackets. */
 static Status parse_list(Tokens *tokens, List *list) {
     bool bracketed = tokens_accept(tokens, "(");
     do {
@@ -88,13 +81,13 @@ static Status parse_list(Tokens *tokens, List *list) {
         TRY(take_value(tokens, item));
     } while (bracketed && tokens_accept(tokens, ","));
     return (!bracketed || tokens_accept(tokens, ")")) && tokens->kind == TOKEN_END ? SQLITE_OK
-                                                                                   : SQLITE_MISMATCH;
+                                                                                   : STATUS_UNREADABLE;
 }
 
-static Status read_item_numbers(NumberReader *numbers, Notation notation, List *list) {
+static Status read_item_numbers(Parser *parser, Notation notation, List *list) {
     for (Item *item = list->items; item && item < list->items + list->count; item++) {
         Cell cell = cell_of_text(item->value);
-        TRY(cell_convert(numbers, item->quoted ? notation : PLAIN_NOTATION, &cell));
+        TRY(cell_convert(parser, item->quoted ? notation : PLAIN_NOTATION, &cell));
         static const char *const infinities[] = {"inf", "infinity", "-inf", "-infinity", NULL};
         if (cell_is_number(&cell))
             item->number = cell.number;
@@ -121,19 +114,19 @@ static bool is_separator(const char *text) {
 }
 
 static bool set_single(Options *options, Option option, const Item *item) {
-    Text word = cell_of_text(item->value).text;
-    int choice = find_word(option == OPTION_METRIC ? metric_names : normalize_names, word);
+    Text word = text_from(item->value);
     switch (option) {
     case OPTION_BINS:
         if (!(item->number >= MIN_BINS && item->number <= MAX_BINS)) return false;
         options->bins = (uint32_t)item->number;
         return options->bins == item->number;
     case OPTION_NORMALIZE:
-        options->normalize = (Normalize)GREATER(choice, 0);
-        return choice >= 0;
+        options->normalize = (Normalize)GREATER(find_word(normalize_names, word), 0);
+        return text_equals(word, normalize_names[options->normalize]);
     case OPTION_METRIC:
-        options->metric = metrics + GREATER(choice, 0);
-        return choice >= 0;
+        options->metric = metrics;
+        while (options->metric->name && !text_equals(word, options->metric->name)) options->metric++;
+        return options->metric->name;
     case OPTION_DECIMAL:
         options->notation.decimal = item->value[0];
         return text_equals(word, ".") || text_equals(word, ",");
@@ -144,23 +137,22 @@ static bool set_single(Options *options, Option option, const Item *item) {
     }
 }
 
-static Status parse_value(Options *options, NumberReader *numbers, Option option, Tokens *tokens) {
+static Status parse_value(Options *options, Parser *parser, Option option, Tokens *tokens) {
     List single = {0};
     List *lists[] = {&options->columns, &options->exclude, &options->categorical, &options->weights,
                      &options->missing};
     List *list = option <= OPTION_MISSING ? lists[option] : &single;
     Status status = parse_list(tokens, list);
     if (!status && (option == OPTION_WEIGHTS || option == OPTION_BINS))
-        status = read_item_numbers(numbers, PLAIN_NOTATION, list);
+        status = read_item_numbers(parser, PLAIN_NOTATION, list);
     if (!status &&
         !(items_fit(option, list) && (list != &single || set_single(options, option, single.items))))
-        status = SQLITE_MISMATCH;
+        status = STATUS_UNREADABLE;
     list_free(&single);
     return status;
 }
 
-static Status parse_option(Options *options, NumberReader *numbers, const char *argument, bool *given) {
-    Host *host = numbers->host;
+static Status parse_option(Options *options, Host *host, Parser *parser, const char *argument, bool *given) {
     Tokens tokens = tokens_open(argument, "(),=");
     size_t quote = tokens.kind == TOKEN_QUOTED;
     Text name = {tokens.start + quote, (size_t)(tokens.end - tokens.start) - 2 * quote};
@@ -172,13 +164,13 @@ static Status parse_option(Options *options, NumberReader *numbers, const char *
             "aura_knn: unknown option \"%.*s\"; the options are columns, exclude, categorical, bins, "
             "normalize, "
             "weights, metric, missing, decimal and thousands, and a list goes in brackets: columns=(a, b)",
-            (int)LESSER(name.size, 100), name.bytes);
+            text_shown(name), name.bytes);
     if (given[option]) return REFUSE(host, "aura_knn: the option %s is given twice", option_names[option]);
     given[option] = true;
-    Status status = tokens_accept(&tokens, "=") ? parse_value(options, numbers, (Option)option, &tokens)
-                                                : SQLITE_MISMATCH;
-    if (status != SQLITE_MISMATCH) return status;
-    return REFUSE(host, "aura_knn: cannot use %.200s; %s must be %s", argument, option_names[option],
+    Status status = tokens_accept(&tokens, "=") ? parse_value(options, parser, (Option)option, &tokens)
+                                                : STATUS_UNREADABLE;
+    if (status != STATUS_UNREADABLE) return status;
+    return REFUSE(host, "aura_knn: cannot use %!.200s; %s must be %s", argument, option_names[option],
                   option_forms[option]);
 }
 
@@ -193,17 +185,16 @@ static Status parse_source(Options *options, Host *host, const char *argument) {
     if (options->source && tokens.kind == TOKEN_END) return SQLITE_OK;
     return REFUSE(
         host,
-        "aura_knn: the first argument must name the source table, as in aura_knn(records, bins=20)%s%.200s",
+        "aura_knn: the first argument must name the source table, as in aura_knn(records, bins=20)%s%!.200s",
         *argument ? "; found " : "", argument);
 }
 
-Status options_parse(Options *options, NumberReader *numbers, int count, char *const *arguments) {
+Status options_parse(Options *options, Host *host, Parser *parser, int count, char *const *arguments) {
     *options = (Options){.bins = DEFAULT_BINS, .metric = metrics, .notation = PLAIN_NOTATION};
-    TRY(parse_source(options, numbers->host, count ? arguments[0] : ""));
+    TRY(parse_source(options, host, count ? arguments[0] : ""));
     bool given[OPTION_COUNT] = {false};
-    for (int i = 1; i < count; i++) TRY(parse_option(options, numbers, arguments[i], given));
+    for (int i = 1; i < count; i++) TRY(parse_option(options, host, parser, arguments[i], given));
     if (options->notation.thousands[0] == options->notation.decimal)
-        return REFUSE(numbers->host,
-                      "aura_knn: decimal and thousands must differ, as in decimal=',', thousands='.'");
-    return read_item_numbers(numbers, options->notation, &options->missing);
+        return REFUSE(host, "aura_knn: decimal and thousands must differ, as in decimal=',', thousands='.'");
+    return read_item_numbers(parser, options->notation, &options->missing);
 }

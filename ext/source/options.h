@@ -29,13 +29,10 @@ typedef struct Options {
 extern const char *const normalize_names[];
 
 /* `options` needs freeing whether or not this succeeds. */
-Status options_parse(Options *options, NumberReader *numbers, int count, char *const *arguments);
+Status options_parse(Options *options, Host *host, Parser *parser, int count, char *const *arguments);
 void options_free(Options *options);
 
 /* Whether a list of names has this one. */
 bool list_has(const List *list, const char *name);
-
-/* The position of a word, in any case, in a list that ends with NULL; or -1. */
-int find_word(const char *const *words, Text word);
 
 #endif

@@ -1,5 +1,7 @@
 #include "source/source.h"
 
+#include "base/hash.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -17,45 +19,53 @@ static Status prepare_select(Source *source, bool one_row, sqlite3_stmt **statem
     return status;
 }
 
-Status source_refuse_cell(Source *source, const char *name, const Column *column, int64_t id,
-                          const Cell *cell, const char *advice) {
-    sqlite3_str *builder = sqlite3_str_new(NULL);
-    explain_cell(&source->reader, cell, column, builder);
-    char *problem = NULL;
-    Status status = finish_text(builder, &problem);
-    if (!status)
-        status = REFUSE(source->host, "aura_knn: table \"%w\", column \"%w\", row %lld: %s%s", source->table,
-                        name, (long long)id, problem, advice);
-    sqlite3_free(problem);
-    return status;
+Status source_refuse_cell(Source *source, const char *name, Shape shape, int64_t id, const Cell *cell,
+                          const char *advice) {
+    sqlite3_str *message = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(message, "aura_knn: table \"%w\", column \"%w\", row %lld: ", source->table, name,
+                        (long long)id);
+    kind_explain(&source->reader, shape, cell, message);
+    sqlite3_str_appendall(message, advice);
+    return host_fail_with(source->host, STATUS_BAD_ROW, message);
 }
 
-static Status decode_row(Source *source, sqlite3_stmt *statement, void *row) {
-    const Layout *layout = &source->layout;
-    for (uint32_t i = 0; i < layout->column_count; i++) {
-        const Column *column = layout->columns + i;
-        const Field *field = source->fields.items + i;
-        double *scalar = (double *)row + LESSER(column->first, layout->scalars);
+static uint64_t mix_cell(uint64_t hash, uint64_t cell) {
+    uint64_t mixed = (hash ^ cell) * 0x9e3779b97f4a7c15U;
+    return mixed ^ (mixed >> 29);
+}
+
+static Status decode_cell(Source *source, sqlite3_stmt *statement, uint32_t field, Cell *cell) {
+    Shape shape = source_shape(source, field);
+    Status status = shape.kind->read(&source->reader, source->fields.items + field, cell, shape.width,
+                                     source_values(source, source->row, source->layout.columns + field));
+    if (status != STATUS_UNREADABLE) return status;
+    bool word = shape.kind->traits.scaled && cell->type == SQLITE_TEXT && !text_looks_numeric(cell->text);
+    return source_refuse_cell(source, source->fields.items[field].name, shape,
+                              sqlite3_column_int64(statement, 0), cell,
+                              word ? ". A column of words belongs in categorical=(...)" : "");
+}
+
+/* Fills `source->row`. If `hash` is set, it takes in each cell. */
+static inline Status decode_row(Source *source, sqlite3_stmt *statement, uint64_t *hash) {
+    for (uint32_t i = 0; i < source->layout.column_count; i++) {
         sqlite3_value *value = sqlite3_column_value(statement, (int)i + 1);
-        if (column->traits.scaled && sqlite3_value_type(value) <= SQLITE_FLOAT && !field->marker_count) {
-            *scalar = sqlite3_value_double(value);
-            if (fabs(*scalar) <= MAX_MAGNITUDE) continue;
+        if (field_takes_plain_numbers(source->fields.items + i) &&
+            sqlite3_value_type(value) <= SQLITE_FLOAT) {
+            double number = ((double *)source->row)[source->layout.columns[i].first] =
+                sqlite3_value_double(value);
+            if (fabs(number) <= MAX_MAGNITUDE) {
+                if (hash) *hash = mix_cell(*hash, double_bits(number));
+                continue;
+            }
         }
         Cell cell;
         TRY(cell_of_value(value, &cell));
         cell.scratch = value;
-        Status status = column->traits.scaled ? read_number(&source->reader, field, &cell, scalar)
-                        : column->traits.by_equality
-                            ? read_category(&source->reader, field, &cell, scalar)
-                            : read_vector(&source->reader, field, &cell, column->width,
-                                          (float *)row_vector(layout, row, column->first));
-        if (status == SQLITE_MISMATCH)
-            return source_refuse_cell(source, field->name, column, sqlite3_column_int64(statement, 0), &cell,
-                                      column->traits.scaled && cell.type == SQLITE_TEXT &&
-                                              !text_looks_numeric(cell.text)
-                                          ? ". A column of words belongs in categorical=(...)"
-                                          : "");
-        TRY(status);
+        if (hash)
+            *hash = mix_cell(*hash, cell_is_number(&cell)
+                                        ? double_bits(cell.number)
+                                        : hash_bytes(cell.text.bytes, cell.text.size, (uint64_t)cell.type));
+        TRY(decode_cell(source, statement, i, &cell));
     }
     return SQLITE_OK;
 }
@@ -68,14 +78,18 @@ typedef struct Scan {
 
 static Status scan_row(void *context, sqlite3_stmt *statement) {
     const Scan *scan = context;
-    TRY(decode_row(scan->source, statement, scan->source->row));
-    return scan->visit(scan->context, sqlite3_column_int64(statement, 0), scan->source->row);
+    int64_t id = sqlite3_column_int64(statement, 0);
+    uint64_t hash = hash_word((uint64_t)id);
+    TRY(decode_row(scan->source, statement, &hash));
+    scan->source->fingerprint += hash_word(hash);
+    return scan->visit(scan->context, id, scan->source->row);
 }
 
 static Status scan_rows(RowSource *rows, RowVisitor *visit, void *context) {
     Source *source = (Source *)rows;
     sqlite3_stmt *statement = NULL;
     TRY(prepare_select(source, false, &statement));
+    source->fingerprint = 0;
     Status status = host_each(source->host, statement, scan_row, &(Scan){source, visit, context});
     sqlite3_finalize(statement);
     return status;
@@ -100,9 +114,9 @@ typedef struct Lookup {
 
 static Status decode_found(void *context, sqlite3_stmt *statement) {
     const Lookup *lookup = context;
-    TRY(decode_row(lookup->source, statement, lookup->source->row));
+    TRY(decode_row(lookup->source, statement, NULL));
     *lookup->row = lookup->source->row;
-    return SQLITE_DONE;
+    return STATUS_STOP;
 }
 
 Status source_read(Source *source, int64_t id, const void **row) {
@@ -115,19 +129,23 @@ Status source_read(Source *source, int64_t id, const void **row) {
 static Status fetch_row(RowSource *rows, int64_t id, void *row) {
     Source *source = (Source *)rows;
     const void *found = NULL;
+    source->counters->of[COUNT_ROWS_FETCHED]++;
     source->fetches++;
     TRY(source_read(source, id, &found));
-    if (!found) return SQLITE_CORRUPT_VTAB;
+    if (!found) return STATUS_CORRUPT;
     memcpy(row, found, source->layout.row_size);
     return SQLITE_OK;
 }
 
-/* Any statement honours sqlite3_interrupt and calls the progress handler. */
 static Status poll_host(Poller *poller, uint32_t microseconds) {
-    (void)microseconds;
     Source *source = (Source *)poller;
-    if (!source->pulse) TRY(host_prepare(source->host, &source->pulse, "SELECT 1"));
-    return host_each(source->host, source->pulse, NULL, NULL);
+    return pulse_beat(&source->pulse, source->host, microseconds);
+}
+
+int compare_ids(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a;
+    int64_t right = *(const int64_t *)b;
+    return (left > right) - (left < right);
 }
 
 Status source_each_id(Source *source, bool descending, StatementVisitor *visit, void *context) {
@@ -135,19 +153,19 @@ Status source_each_id(Source *source, bool descending, StatementVisitor *visit, 
                       source->schema, source->table, descending ? " ORDER BY 1 DESC" : "");
 }
 
-void source_init(Source *source, Host *host, const char *schema) {
+void source_init(Source *source, Host *host, const char *schema, Parser *parser, Counters *counters) {
     *source = (Source){.rows = {{poll_host}, count_rows, scan_rows, fetch_row},
                        .host = host,
-                       .reader.numbers.host = host,
+                       .reader.parser = parser,
+                       .counters = counters,
                        .schema = schema};
 }
 
 void source_free(Source *source) {
     sqlite3_finalize(source->fetch);
-    sqlite3_finalize(source->pulse);
-    sqlite3_finalize(source->reader.numbers.echo);
+    pulse_free(&source->pulse);
     options_free(&source->reader.options);
-    dictionary_clear(&source->reader.dictionary);
+    dictionary_free(&source->reader.dictionary);
     fields_free(&source->fields);
     sqlite3_free(source->table);
     sqlite3_free(source->rowid);
@@ -155,18 +173,13 @@ void source_free(Source *source) {
     free(source->row);
 }
 
-static Column field_column(const Options *options, const Field *field) {
-    Column column = {.traits.scaled = true, .width = 1, .weight = 1};
-    if (list_has(&options->categorical, field->original)) {
-        column.traits = (Traits){.by_equality = true};
-    } else if (field->shape != SHAPE_SCALAR &&
-               (field->shape != SHAPE_UNKNOWN || options->metric->unit_vectors)) {
-        column.traits = (Traits){.vector = true};
-        column.width = GREATER(field->shape, 1);
-    }
+static Column field_column(const Source *source, size_t field) {
+    const Options *options = &source->reader.options;
+    Shape shape = source_shape(source, field);
+    Column column = {.traits = shape.kind->traits, .width = shape.width, .weight = 1};
     /* Weighting the only vector changes no angle. */
     for (size_t i = 0; i < options->weights.count && !options->metric->unit_vectors; i++)
-        if (sqlite3_stricmp(options->weights.items[i].name, field->original) == 0)
+        if (sqlite3_stricmp(options->weights.items[i].name, source->fields.items[field].original) == 0)
             column.weight = options->weights.items[i].number;
     return column;
 }
@@ -181,13 +194,22 @@ Status source_arrange(Source *source) {
     if (!layout->columns) return SQLITE_NOMEM;
     uint64_t attributes = 0;
     for (size_t i = 0; i < source->fields.count; i++) {
-        TRY(field_find_markers(source->fields.items + i, options));
-        layout->columns[layout->column_count++] = field_column(options, source->fields.items + i);
+        Field *field = source->fields.items + i;
+        TRY(field_find_markers(field, options));
+        if (list_has(&options->categorical, field->original))
+            field->shape = (Shape){kinds + KIND_CATEGORY, 1};
+        layout->columns[layout->column_count++] = field_column(source, i);
         attributes += layout->columns[i].width;
     }
     if (attributes > MAX_ATTRIBUTES)
         return REFUSE(source->host, "aura_knn: %lld attributes are more than the limit of %d",
                       (long long)attributes, MAX_ATTRIBUTES);
+    if (source->fields.count > source_most_columns(source))
+        return REFUSE(
+            source->host,
+            "aura_knn: %lld columns are more than the limit of %lld, which is one under SQLite's own; "
+            "name some in exclude=(...)",
+            (long long)source->fields.count, (long long)source_most_columns(source));
     layout_arrange(layout);
     if (layout->metric->unit_vectors && (layout->column_count != 1 || layout->scalars))
         return REFUSE(source->host,
@@ -206,42 +228,24 @@ typedef struct Discovery {
 static Status take_shape(void *context, sqlite3_stmt *row) {
     const Discovery *discovery = context;
     Cell cell;
-    TRY(cell_of_column(row, 1, &cell));
-    if (cell.type == SQLITE_BLOB) {
-        if (!cell.text.size || cell.text.size % sizeof(float))
-            return REFUSE(discovery->source->host,
-                          "aura_knn: table \"%w\", column \"%w\", row %lld: a BLOB of %lld bytes is not a "
-                          "vector of float32 values",
-                          discovery->source->table, discovery->field->name, sqlite3_column_int64(row, 0),
-                          (long long)cell.text.size);
-        discovery->field->shape = (uint32_t)(cell.text.size / sizeof(float));
-        return SQLITE_DONE;
-    }
-    double number = 0;
-    Status status = read_number(&discovery->source->reader, discovery->field, &cell, &number);
-    if (status == SQLITE_MISMATCH || (!status && isnan(number))) return SQLITE_OK;
-    TRY(status);
-    discovery->field->shape = SHAPE_SCALAR;
-    return SQLITE_DONE;
+    TRY(cell_of_column(row, 0, &cell));
+    TRY(kind_recognise(&discovery->source->reader, discovery->field, &cell));
+    return discovery->field->shape.kind ? STATUS_STOP : SQLITE_OK;
 }
 
 Status source_discover_shapes(Source *source) {
     const Options *options = &source->reader.options;
     for (size_t i = 0; i < source->fields.count; i++) {
         Field *field = source->fields.items + i;
-        if (!list_has(&options->columns, field->original) || list_has(&options->categorical, field->original))
-            field->shape = SHAPE_SCALAR;
-        if (field->shape != SHAPE_UNKNOWN) continue;
+        if (field->shape.kind || list_has(&options->categorical, field->original)) continue;
+        if (!list_has(&options->columns, field->original)) {
+            field->shape = (Shape){kinds + KIND_NUMBER, 1};
+            continue;
+        }
         TRY(field_find_markers(field, options));
         TRY(host_query(source->host, take_shape, &(Discovery){source, field},
-                       "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r NOT INDEXED", source->rowid,
-                       field->name, source->schema, source->table));
+                       "SELECT r.\"%w\" FROM \"%w\".\"%w\" r NOT INDEXED", field->name, source->schema,
+                       source->table));
     }
     return source_arrange(source);
-}
-
-bool source_has_unknown_shape(const Source *source) {
-    for (size_t i = 0; i < source->fields.count; i++)
-        if (source->fields.items[i].shape == SHAPE_UNKNOWN) return true;
-    return false;
 }

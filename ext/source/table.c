@@ -52,7 +52,7 @@ static Status take_listing(void *context, sqlite3_stmt *row) {
 static Status note_without_rowid(void *context, sqlite3_stmt *row) {
     (void)row;
     ((Listing *)context)->unfit = "a WITHOUT ROWID table, and the index knows rows by their rowids";
-    return SQLITE_DONE;
+    return STATUS_STOP;
 }
 
 static Status take_column(void *context, sqlite3_stmt *row) {

@@ -1,14 +1,14 @@
-/* CREATE, 'optimize', 'rebuild' and 'integrity-check'. Each reads all that it needs before it writes
- * anything. */
-#include "cmm/audit.h"
-#include "cmm/cache.h"
+#include "store/commands.h"
+
 #include "source/detect.h"
-#include "store/index.h"
+#include "store/replay.h"
+#include "store/sync.h"
 
 static Status write_model(Index *index, Triggers *triggers) {
     Site *site = &index->site;
     TRY(log_append_sentinel(&index->log));
     Manifest manifest = {.position = log_position(&index->log),
+                         .fingerprint = index->source.fingerprint,
                          .table = index->source.table,
                          .skipped = index->skipped,
                          .fields = index->source.fields};
@@ -35,7 +35,7 @@ static Status store_model(Index *index) {
 
 /* After a failure, the model may not match the log's position. */
 static Status conclude(Index *index, Status status) {
-    index->inspected = false;
+    log_close(&index->log);
     if (status) index_drop_model(index);
     return status;
 }
@@ -54,13 +54,12 @@ static Status choose_table(Index *index, const char *name, Table *table) {
 }
 
 static Status detect_and_build(Index *index, const Table *table) {
-    Status status = SQLITE_ERROR;
-    for (int hopeful = 1; hopeful >= 0 && status == SQLITE_ERROR; hopeful--) {
-        sqlite3_free(host_take_error(&index->site.host));
-        status = detect_fields(&index->source, table, hopeful, &index->skipped);
-        if (!status) status = index_build_model(index);
-    }
-    return status;
+    TRY(detect_fields(&index->source, table, true, &index->skipped));
+    Status status = index_build_model(index);
+    if (status != STATUS_BAD_ROW) return status;
+    host_forget_error(&index->site.host);
+    TRY(detect_fields(&index->source, table, false, &index->skipped));
+    return index_build_model(index);
 }
 
 static Status install(Index *index) {
@@ -68,6 +67,7 @@ static Status install(Index *index) {
     TRY(schema_create_tables(&index->site));
     TRY(schema_drop_triggers(&index->site));
     TRY(schema_create_triggers(&index->site, source->table, source->rowid, &source->fields));
+    TRY(log_open(&index->log));
     return store_model(index);
 }
 
@@ -81,10 +81,10 @@ static Status create(Index *index, Table *table, Triggers *leftovers) {
             "aura_knn: an index must be in the same database as its source; create \"%w\".\"%w\" instead",
             options->schema, site->name);
     TRY(choose_table(index, options->source, table));
-    /* The shell's .clone copies all that belongs to an index but the virtual table. Those parts are taken
-     * over. */
+    /* The shell's .clone copies all of an index but the virtual table. Those parts are taken over. */
     TRY(schema_read_triggers(site, leftovers));
     if (!leftovers->complete) TRY(schema_check_names_free(site, site->name));
+    TRY(schema_check_tables(site));
     TRY(detect_and_build(index, table));
     /* SQLite undoes a failed CREATE, and what it ran, even inside a transaction. */
     return install(index);
@@ -161,9 +161,10 @@ static Status rebuild_model(Index *index, Remains *remains) {
 static Status rebuild(Index *index, Remains *remains) {
     Site *site = &index->site;
     TRY(index_parse_options(index));
+    TRY(schema_check_tables(site));
     Status status = shadow_read_manifest(site, &remains->manifest);
-    if (status == SQLITE_CORRUPT_VTAB) {
-        sqlite3_free(host_take_error(&site->host));
+    if (status == STATUS_CORRUPT) {
+        host_forget_error(&site->host);
         manifest_free(&remains->manifest);
     } else {
         TRY(status);
@@ -172,7 +173,7 @@ static Status rebuild(Index *index, Remains *remains) {
     const char *name = remains->triggers.table ? remains->triggers.table : remains->manifest.table;
     if (!name) name = index->source.reader.options.source;
     status = choose_table(index, name, &remains->table);
-    if (status == SQLITE_ERROR && !remains->table.name)
+    if (status == STATUS_REFUSED && !remains->table.name)
         return REFUSE(&site->host,
                       "aura_knn: no such table: \"%w\", the last known name of the source; restore it, or "
                       "drop index \"%w\" and create it again",
@@ -192,35 +193,46 @@ Status index_rebuild(Index *index) {
     return conclude(index, status);
 }
 
-static Status compare_with_source(Index *index) {
-    TRY(index_replay(index));
-    if (!index->model) return SQLITE_OK;
-    TRY(index_own_model(index));
-    bool agrees = false;
-    TRY(model_audit(index->model, &index->source.rows, index_budget(index), &agrees));
-    if (agrees) return SQLITE_OK;
-    return host_fail(&index->site.host, SQLITE_CORRUPT_VTAB,
+static Status report_disagreement(Index *index) {
+    return host_fail(&index->site.host, STATUS_CORRUPT,
                      "it disagrees with table \"%w\", as after a write that bypassed the triggers",
                      index->source.table);
 }
 
-static Status check(Index *index) {
+/* It may leave no model, if the replay gave up. */
+static Status compare_with_source(Index *index) {
+    TRY(index_replay(index));
+    if (!index->model) return SQLITE_OK;
+    TRY(index_audit_model(index));
+    return index->model ? SQLITE_OK : report_disagreement(index);
+}
+
+static Status check(Index *index, Manifest *manifest) {
     /* First the model that this connection answers from, if no schema change will have it checked anyway. */
-    if (index->model) TRY(log_read(&index->log));
-    TRY(site_blame_damage(&index->site, index_inspect(index)));
-    if (index->model && !index->log.lost && index->model_stamp == index->stamp)
+    log_close(&index->log);
+    TRY(site_blame_damage(&index->site, index_catch_up(index)));
+    if (index->model && index->log.state == LOG_FOLLOWING && index->model_stamp == index->stamp)
         TRY(compare_with_source(index));
 
-    TRY(index_load_model(index));
+    TRY(index_load_model(index, manifest));
     bool copied = false;
     TRY(schema_stamp(&index->site, &(Triggers){0}, &(uint64_t){0}, &copied));
-    /* VACUUM and a dump may renumber rows. Queries know that, and do not trust the stored matrix after
-     * either. */
-    if (index->model && !copied) TRY(compare_with_source(index));
+    /* VACUUM and a dump may renumber rows. Queries know that, and audit the stored matrix after either. */
+    if (index->model && !copied) {
+        TRY(compare_with_source(index));
+        /* Codes miss a change within a bin. With nothing logged since, the fingerprint does not. */
+        bool comparable =
+            manifest->version > 1 && positions_equal(log_position(&index->log), manifest->position);
+        if (comparable && index->source.fingerprint != manifest->fingerprint)
+            return report_disagreement(index);
+    }
     /* With no matrix to compare, a query must at least be able to make one. */
     return index_sync(index, DEMAND_FEW_ROWS);
 }
 
 Status index_check(Index *index) {
-    return conclude(index, check(index));
+    Manifest manifest = {0};
+    Status status = check(index, &manifest);
+    manifest_free(&manifest);
+    return conclude(index, status);
 }

@@ -1,45 +1,43 @@
-/* Brings the model's stale rows up to date. Where that would cost more than a build, it drops the model. */
+#include "store/replay.h"
+
 #include "cmm/update.h"
-#include "store/index.h"
 
-/* A status that stops the replay and asks for a build. */
-enum { START_AFRESH = SQLITE_NOTFOUND };
+/* Reading a row by its rowid and putting it in the model costs about as much as building this many. */
+enum { BUILT_ROWS_A_REPLAYED_ROW = 4 };
 
-static int compare_ids(const void *a, const void *b) {
-    int64_t left = *(const int64_t *)a;
-    int64_t right = *(const int64_t *)b;
-    return (left > right) - (left < right);
+/* A step that finds it needs a build drops the model, and later steps see that. */
+static Status give_up(Index *index) {
+    index_drop_model(index);
+    return STATUS_STOP;
 }
 
-static void sort_stale(Log *log) {
-    if (!log->stale_count) return;
-    qsort(log->stale, log->stale_count, sizeof *log->stale, compare_ids);
+static void sort_stale(Backlog *backlog) {
+    if (!backlog->stale_count) return;
+    qsort(backlog->stale, backlog->stale_count, sizeof *backlog->stale, compare_ids);
     size_t kept = 1;
-    for (size_t i = 1; i < log->stale_count; i++)
-        if (log->stale[i] != log->stale[kept - 1]) log->stale[kept++] = log->stale[i];
-    log->stale_count = kept;
+    for (size_t i = 1; i < backlog->stale_count; i++)
+        if (backlog->stale[i] != backlog->stale[kept - 1]) backlog->stale[kept++] = backlog->stale[i];
+    backlog->stale_count = kept;
 }
 
 typedef struct Descent {
-    Log *log;
+    Index *index;
     size_t sorted; /* stale ids known before it began */
     size_t wanted;
 } Descent;
 
-/*
- * SQLite numbers a new row above all others, so such rows are the highest that the log does not account for.
- */
+/* SQLite numbers a new row above all others, so unnumbered inserts are the highest rows not in the log. */
 static Status mark_if_unlogged(void *context, sqlite3_stmt *row) {
     Descent *descent = context;
-    Log *log = descent->log;
+    Log *log = &descent->index->log;
+    const int64_t *stale = log->backlog.stale;
     int64_t id = sqlite3_column_int64(row, 0);
     /* Past the greatest rowid, new ones are random. */
-    if (id == INT64_MAX || (descent->sorted && log->stale[descent->sorted - 1] == INT64_MAX))
-        return START_AFRESH;
-    if (descent->sorted && bsearch(&id, log->stale, descent->sorted, sizeof id, compare_ids))
-        return SQLITE_OK;
+    if (id == INT64_MAX || (descent->sorted && stale[descent->sorted - 1] == INT64_MAX))
+        return give_up(descent->index);
+    if (descent->sorted && bsearch(&id, stale, descent->sorted, sizeof id, compare_ids)) return SQLITE_OK;
     TRY(log_mark_stale(log, id));
-    return --descent->wanted ? SQLITE_OK : SQLITE_DONE;
+    return --descent->wanted ? SQLITE_OK : STATUS_STOP;
 }
 
 static Status change_row(Index *index, int64_t id, const void *row) {
@@ -47,77 +45,76 @@ static Status change_row(Index *index, int64_t id, const void *row) {
     return model_put(index->model, id, row);
 }
 
-static Status read_stale_rows(Index *index) {
-    Log *log = &index->log;
-    for (size_t i = 0; i < log->stale_count; i++) {
-        const void *row = NULL;
-        Status status = source_read(&index->source, log->stale[i], &row);
-        if (status == SQLITE_ERROR && source_has_unknown_shape(&index->source)) return START_AFRESH;
-        TRY(status);
-        TRY(log_note(log, log->stale[i]));
-        bool unchanged = false;
-        TRY(model_has(index->model, log->stale[i], row, &unchanged));
-        if (!unchanged)
-            TRY(model_has_room(index->model) ? change_row(index, log->stale[i], row) : START_AFRESH);
+static Status replay_row(Index *index, int64_t id) {
+    const void *row = NULL;
+    index_count(index, COUNT_ROWS_REPLAYED);
+    Status status = source_read(&index->source, id, &row);
+    /* It may be a column's first value, which a build will recognise. */
+    if (status == STATUS_BAD_ROW && fields_undecided(&index->source.fields)) {
+        host_forget_error(&index->site.host);
+        return give_up(index);
     }
-    return SQLITE_OK;
+    TRY(status);
+    TRY(log_note(&index->log, id));
+    bool unchanged = false;
+    TRY(model_has(index->model, id, row, &unchanged));
+    if (unchanged) return SQLITE_OK;
+    return model_has_room(index->model) ? change_row(index, id, row) : give_up(index);
 }
 
-typedef struct RollCall {
-    Model *model;
-    uint64_t *absent;
-} RollCall;
+typedef struct Evictions {
+    Index *index;
+    uint64_t *slots; /* whose rows have not been seen in the source */
+} Evictions;
 
-static Status call_row(void *context, sqlite3_stmt *row) {
-    const RollCall *call = context;
+static Status note_survivor(void *context, sqlite3_stmt *row) {
+    const Evictions *evictions = context;
     uint32_t slot = NO_SLOT;
-    TRY(model_find(call->model, sqlite3_column_int64(row, 0), &slot));
-    if (slot == NO_SLOT) return START_AFRESH;
-    slot_exclude(call->absent, slot);
+    TRY(model_find(evictions->index->model, sqlite3_column_int64(row, 0), &slot));
+    if (slot == NO_SLOT) return give_up(evictions->index);
+    slot_exclude(evictions->slots, slot);
     return SQLITE_OK;
 }
 
 /* REPLACE deletes a row that conflicts on another unique index without firing any trigger. */
 static Status remove_evicted_rows(Index *index) {
-    Model *model = index->model;
     uint32_t rows = 0;
     TRY(index->source.rows.count(&index->source.rows, &rows));
-    if (rows == model->row_count) return SQLITE_OK;
-    RollCall call = {model, slot_set_create(model)};
-    if (!call.absent) return SQLITE_NOMEM;
-    memcpy(call.absent, model->live, model->leaf_capacity * sizeof(uint64_t));
-    Status status = source_each_id(&index->source, false, call_row, &call);
-    for (uint32_t leaf = 0; leaf < model_leaf_count(model); leaf++) {
-        while (call.absent[leaf] && !status) {
-            int64_t id = model->ids[leaf * LEAF_ROWS + take_bit(call.absent + leaf)];
+    if (rows == index->model->row_count) return SQLITE_OK;
+    Evictions evictions = {index, slot_set_create(index->model)};
+    if (!evictions.slots) return SQLITE_NOMEM;
+    memcpy(evictions.slots, index->model->live, index->model->leaf_capacity * sizeof(uint64_t));
+    Status status = source_each_id(&index->source, false, note_survivor, &evictions);
+    for (uint32_t leaf = 0; index->model && leaf < model_leaf_count(index->model); leaf++) {
+        while (evictions.slots[leaf] && !status) {
+            int64_t id = index->model->ids[leaf * LEAF_ROWS + take_bit(evictions.slots + leaf)];
             status = log_note(&index->log, id);
             if (!status) status = change_row(index, id, NULL);
         }
     }
-    free(call.absent);
+    free(evictions.slots);
     return status;
 }
 
-static Status replay_rows(Index *index) {
-    Log *log = &index->log;
-    sort_stale(log);
-    if (log->stale_count + log->unnumbered_inserts > index->model->row_count / 4 + LEAF_ROWS)
-        return START_AFRESH;
-    if (log->unnumbered_inserts)
+static Status replay_backlog(Index *index, Backlog *backlog) {
+    sort_stale(backlog);
+    if (backlog->stale_count + backlog->unnumbered_inserts >
+        index->model->row_count / BUILT_ROWS_A_REPLAYED_ROW + LEAF_ROWS)
+        return give_up(index);
+    if (backlog->unnumbered_inserts)
         TRY(source_each_id(&index->source, true, mark_if_unlogged,
-                           &(Descent){log, log->stale_count, log->unnumbered_inserts}));
-    TRY(read_stale_rows(index));
+                           &(Descent){index, backlog->stale_count, backlog->unnumbered_inserts}));
+    if (!index->model) return STATUS_STOP;
+    for (size_t i = 0; i < backlog->stale_count; i++) TRY(replay_row(index, backlog->stale[i]));
     /* A unique index may also have come and gone. */
     if (index->has_unique_index || index->model_stamp != index->stamp) TRY(remove_evicted_rows(index));
-    log->stale_count = log->unnumbered_inserts = 0;
+    backlog->stale_count = backlog->unnumbered_inserts = 0;
     return SQLITE_OK;
 }
 
 Status index_replay(Index *index) {
-    if (!index->log.stale_count && !index->log.unnumbered_inserts) return SQLITE_OK;
-    Status status = replay_rows(index);
-    if (status != START_AFRESH) return status;
-    sqlite3_free(host_take_error(&index->site.host));
-    index_drop_model(index);
-    return SQLITE_OK;
+    Backlog *backlog = &index->log.backlog;
+    if (!backlog->stale_count && !backlog->unnumbered_inserts) return SQLITE_OK;
+    Status status = replay_backlog(index, backlog);
+    return status == STATUS_STOP ? SQLITE_OK : status;
 }

@@ -1,9 +1,16 @@
 #include "store/schema.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "host/tokens.h"
 
-enum { SOURCE_TRIGGER_COUNT = 7, MARKER_ROWID = 2 };
+enum {
+    SOURCE_TRIGGER_COUNT = 7, /* in SOURCE_TRIGGER_NAMES */
+    MARKER_ROWID = 2          /* any but 1, which it becomes when rows are renumbered */
+};
+
+/* Each follows the index's name and an underscore. */
+static const char *const table_suffixes[] = {"cmm", "marker", "pending"};
 
 static const char tables_sql[] =
 #include "sql/tables.inc"
@@ -13,9 +20,6 @@ static const char triggers_sql[] =
     ;
 static const char drop_triggers_sql[] =
 #include "sql/drop_triggers.inc"
-    ;
-static const char drop_tables_sql[] =
-#include "sql/drop_tables.inc"
     ;
 static const char rename_tables_sql[] =
 #include "sql/rename_tables.inc"
@@ -32,26 +36,33 @@ typedef struct Blanks {
     const char *columns; /* SQL; the others are names, which the templates put between double quotes */
 } Blanks;
 
+/* Fills each {blank} of a file under sql/, and runs it. */
 static Status run_template(Site *site, const char *template, Blanks blanks) {
+    enum { COLUMNS_BLANK = 5 };
     static const char *const names[] = {"schema", "index", "source", "rowid", "new_index", "columns", NULL};
     const char *values[] = {site->schema, site->name,       blanks.source,
                             blanks.rowid, blanks.new_index, blanks.columns};
     sqlite3_str *builder = sqlite3_str_new(NULL);
-    for (const char *open = NULL; (open = strchr(template, '{')); template = strchr(open, '}') + 1) {
-        const char *value = values[find_word(names, (Text){open + 1, strcspn(open + 1, "}")})];
-        sqlite3_str_appendf(builder, value == blanks.columns ? "%.*s%s" : "%.*s%w", (int)(open - template),
-                            template, value);
+    const char *rest = template;
+    for (const char *open = NULL; (open = strchr(rest, '{'));) {
+        Text name = {open + 1, strcspn(open + 1, "}")};
+        int blank = find_word(names, name);
+        ASSERT(blank >= 0 && values[blank]);
+        sqlite3_str_append(builder, rest, (int)(open - rest));
+        sqlite3_str_appendf(builder, blank == COLUMNS_BLANK ? "%s" : "%w", values[blank]);
+        rest = name.bytes + name.size + 1;
     }
+    sqlite3_str_appendall(builder, rest);
     char *sql = NULL;
     Status status = finish_text(builder, &sql);
-    if (!status) status = host_execute(&site->host, "%s%s", sql, template);
+    if (!status) status = host_execute(&site->host, "%s", sql);
     sqlite3_free(sql);
     return status;
 }
 
 Status site_blame_damage(Site *site, Status status) {
-    return status == SQLITE_ERROR ? host_fail(&site->host, SQLITE_CORRUPT_VTAB, "%s", site->host.error)
-                                  : status;
+    if (status != STATUS_SQL_FAILED && status != STATUS_REFUSED) return status;
+    return host_fail(&site->host, STATUS_CORRUPT, "%s", site->host.error);
 }
 
 void triggers_free(Triggers *triggers) {
@@ -65,8 +76,7 @@ static bool on_new_column(Tokens *tokens) {
     return tokens_accept(tokens, "new") && tokens_accept(tokens, ".") && tokens_on_name(tokens);
 }
 
-/* Reads `SELECT new.rowid; SELECT new.name AS original, ...`, and leaves no fields if that is not what it
- * finds. */
+/* Reads `SELECT new.rowid; SELECT new.name AS original, ...`. Anything else leaves no fields. */
 static Status parse_columns_trigger(const char *sql, Triggers *triggers) {
     Tokens tokens = tokens_open(sql, "(),.;");
     while (tokens.kind != TOKEN_END && !tokens_accept(&tokens, "SELECT")) tokens_advance(&tokens);
@@ -84,33 +94,26 @@ static Status parse_columns_trigger(const char *sql, Triggers *triggers) {
     return SQLITE_OK;
 }
 
-typedef struct Census {
-    Triggers *triggers;
-    int count;
-} Census;
-
 static Status take_trigger(void *context, sqlite3_stmt *row) {
-    Census *census = context;
-    Triggers *triggers = census->triggers;
+    Triggers *triggers = context;
     const char *table = NULL;
     const char *sql = NULL;
     TRY(column_text(row, 0, &table));
     TRY(column_text(row, 1, &sql));
     if (!triggers->table) TRY(replace_text(&triggers->table, "%s", table));
-    census->count += sqlite3_stricmp(triggers->table, table) == 0;
+    triggers->count += sqlite3_stricmp(triggers->table, table) == 0;
     triggers->hash += hash_word((uint64_t)sqlite3_column_int64(row, 2));
     return *sql ? parse_columns_trigger(sql, triggers) : SQLITE_OK;
 }
 
 Status schema_read_triggers(Site *site, Triggers *triggers) {
     *triggers = (Triggers){0};
-    Census census = {triggers, 0};
-    TRY(host_query(&site->host, take_trigger, &census,
+    TRY(host_query(&site->host, take_trigger, triggers,
                    "SELECT tbl_name, iif(name LIKE '%%columns', sql, NULL), s.rowid FROM (SELECT %Q own), "
                    "\"%w\".sqlite_schema s "
                    "WHERE type = 'trigger' AND name COLLATE NOCASE IN (" SOURCE_TRIGGER_NAMES ")",
                    site->name, site->schema));
-    triggers->complete = census.count == SOURCE_TRIGGER_COUNT && triggers->fields.count;
+    triggers->complete = triggers->count == SOURCE_TRIGGER_COUNT && triggers->fields.count;
     return SQLITE_OK;
 }
 
@@ -143,6 +146,29 @@ Status schema_check_names_free(Site *site, const char *name) {
         name, site->schema);
 }
 
+typedef enum { TABLE_ABSENT, TABLE_ORDINARY, TABLE_FOREIGN } TableState;
+
+/* SQLite goes by the text of the definition, whatever the other columns of sqlite_schema say. */
+static Status find_table(Site *site, const char *suffix, int64_t *state) {
+    return host_integer(
+        &site->host, state,
+        "SELECT max(iif(substr(sql, 1, 13) = 'CREATE TABLE ', %d, %d)) FROM \"%w\".sqlite_schema "
+        "WHERE type <> 'trigger' AND name = '%q_%s' COLLATE NOCASE",
+        TABLE_ORDINARY, TABLE_FOREIGN, site->schema, site->name, suffix);
+}
+
+Status schema_check_tables(Site *site) {
+    for (size_t i = 0; i < COUNT_OF(table_suffixes); i++) {
+        int64_t state = TABLE_ABSENT;
+        TRY(find_table(site, table_suffixes[i], &state));
+        if (state == TABLE_FOREIGN)
+            return host_fail(&site->host, STATUS_CORRUPT,
+                             "\"%w_%s\" is not an ordinary table, so drop that first", site->name,
+                             table_suffixes[i]);
+    }
+    return SQLITE_OK;
+}
+
 Status schema_create_tables(Site *site) {
     return run_template(site, tables_sql, (Blanks){0});
 }
@@ -173,7 +199,14 @@ Status schema_drop_triggers(Site *site) {
 
 Status schema_drop(Site *site) {
     TRY(schema_drop_triggers(site));
-    return run_template(site, drop_tables_sql, (Blanks){0});
+    for (size_t i = 0; i < COUNT_OF(table_suffixes); i++) {
+        int64_t state = TABLE_ABSENT;
+        TRY(find_table(site, table_suffixes[i], &state));
+        if (state == TABLE_ORDINARY)
+            TRY(host_execute(&site->host, "DROP TABLE \"%w\".\"%w_%s\"", site->schema, site->name,
+                             table_suffixes[i]));
+    }
+    return SQLITE_OK;
 }
 
 static Status move_to_name(Site *site, const Triggers *triggers, const char *new_name) {

@@ -12,6 +12,7 @@ typedef struct Site {
 
 /* What the triggers say. They follow renames, which the index's arguments do not. */
 typedef struct Triggers {
+    int count; /* on one table */
     bool complete;
     char *table, *rowid; /* NULL if the trigger that names them is gone */
     Fields fields;
@@ -30,6 +31,8 @@ Status schema_stamp(Site *site, const Triggers *triggers, uint64_t *stamp, bool 
 
 /* Fails if an index of this name would need a name that is taken. */
 Status schema_check_names_free(Site *site, const char *name);
+/* Fails if a view or a virtual table stands in for one of the index's. Reading it could run anything. */
+Status schema_check_tables(Site *site);
 Status schema_create_tables(Site *site);
 Status schema_create_triggers(Site *site, const char *table, const char *rowid, const Fields *fields);
 Status schema_reset_marker(Site *site);
@@ -37,7 +40,7 @@ Status schema_drop_triggers(Site *site);
 Status schema_drop(Site *site);
 Status schema_rename(Site *site, const char *new_name);
 
-/* Turns the plain error of a statement on the index's own tables into a report of damage. */
+/* Turns a failure that only the index's own tables can have caused into a report of damage. */
 Status site_blame_damage(Site *site, Status status);
 
 #endif

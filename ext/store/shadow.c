@@ -4,7 +4,11 @@
 #include "base/hash.h"
 #include "cmm/format.h"
 
-enum { CHECKSUM_SIZE = 8, PIECE_SIZE = 256 * 1024 };
+enum {
+    CHECKSUM_SIZE = 8,
+    /* Large enough that a row's overhead is nothing, and small enough to stay in the CPU's cache. */
+    PIECE_SIZE = 256 * 1024
+};
 
 void manifest_free(Manifest *manifest) {
     sqlite3_free(manifest->table);
@@ -37,13 +41,13 @@ static Status read_piece(Stream *stream) {
     Cell cell = {.type = SQLITE_NULL};
     if (stepped == SQLITE_ROW) TRY(cell_of_column(stream->statement, 0, &cell));
     if (cell.type != SQLITE_BLOB || cell.text.size <= CHECKSUM_SIZE)
-        return host_fail(host, SQLITE_CORRUPT_VTAB, "a stored piece is missing");
+        return host_fail(host, STATUS_CORRUPT, "a stored piece is missing");
     stream->piece = (uint8_t *)cell.text.bytes;
     stream->used = 0;
     stream->size = cell.text.size - CHECKSUM_SIZE;
     if (load_little(stream->piece + stream->size, CHECKSUM_SIZE) == piece_checksum(stream, stream->size))
         return SQLITE_OK;
-    return host_fail(host, SQLITE_CORRUPT_VTAB, "a stored piece fails its checksum");
+    return host_fail(host, STATUS_CORRUPT, "a stored piece fails its checksum");
 }
 
 static Status read_bytes(Channel *channel, void *bytes, size_t size) {
@@ -113,12 +117,36 @@ static void move_text(Stream *stream, char **text) {
     if (!channel->status) channel_bytes(channel, *text, size);
 }
 
+static void read_first_format_shape(Channel *channel, Shape *shape) {
+    uint32_t width = 0;
+    channel_u32(channel, &width);
+    if (width)
+        *shape = width == UINT32_MAX ? (Shape){kinds + KIND_NUMBER, 1} : (Shape){kinds + KIND_FLOAT32, width};
+}
+
+static void move_shape(Stream *stream, Shape *shape) {
+    Channel *channel = &stream->channel;
+    char *kind = channel->reading ? NULL : (char *)(shape->kind ? shape->kind->name : "");
+    move_text(stream, &kind);
+    channel_u32(channel, &shape->width);
+    if (!channel->reading) return;
+    if (!channel->status) shape->kind = kind_named(kind);
+    channel_require(channel, shape->kind || (kind && !*kind));
+    sqlite3_free(kind);
+}
+
+static bool shape_is_valid(Shape shape) {
+    return !shape.kind ||
+           (shape.width >= 1 && shape.width <= (shape.kind->traits.vector ? MAX_ATTRIBUTES : 1));
+}
+
 static void move_manifest(Stream *stream, Manifest *manifest) {
     Channel *channel = &stream->channel;
     channel_u64(channel, (uint64_t *)&manifest->position.seq);
     channel_u64(channel, (uint64_t *)&manifest->position.token);
     channel_u64(channel, &manifest->stamp);
     channel_u64(channel, &manifest->matrix_size);
+    if (manifest->version > 1) channel_u64(channel, &manifest->fingerprint);
     move_text(stream, &manifest->table);
     move_text(stream, &manifest->skipped);
     uint32_t count = (uint32_t)manifest->fields.count;
@@ -129,8 +157,11 @@ static void move_manifest(Stream *stream, Manifest *manifest) {
         Field *field = manifest->fields.items + i;
         move_text(stream, &field->name);
         move_text(stream, &field->original);
-        channel_u32(channel, &field->shape);
-        channel_require(channel, field->shape == SHAPE_SCALAR || field->shape <= MAX_ATTRIBUTES);
+        if (manifest->version > 1)
+            move_shape(stream, &field->shape);
+        else
+            read_first_format_shape(channel, &field->shape);
+        channel_require(channel, shape_is_valid(field->shape));
     }
 }
 
@@ -144,11 +175,12 @@ Status shadow_read_manifest(Site *site, Manifest *manifest) {
     if (stream.size >= sizeof version) version = (uint32_t)load_little(stream.piece, sizeof version);
     if (version > FORMAT_VERSION)
         stream.channel.status =
-            host_fail(&site->host, stream.channel.status ? stream.channel.status : SQLITE_ERROR,
+            host_fail(&site->host, stream.channel.status ? stream.channel.status : STATUS_REFUSED,
                       "index \"%w\" is stored in format version %u, and this auraknn reads up to version %d; "
                       "use a newer auraknn",
                       site->name, version, FORMAT_VERSION);
-    channel_require(&stream.channel, version == FORMAT_VERSION);
+    channel_require(&stream.channel, version >= 1);
+    manifest->version = version;
     move_manifest(&stream, manifest);
     sqlite3_finalize(stream.statement);
     return stream.channel.status;
@@ -159,19 +191,23 @@ static uint64_t matrix_seed(const Manifest *manifest) {
 }
 
 Status shadow_read_matrix(Site *site, const Manifest *manifest, const Layout *layout, Model **model) {
-    int64_t stored = 0;
-    TRY(host_integer(&site->host, &stored, "SELECT total(length(bytes)) FROM \"%w\".\"%w_cmm\"", site->schema,
-                     site->name));
+    /* A manifest that claims more than the file holds must not be believed with memory. */
+    int64_t pages = 0;
+    int64_t page_size = 0;
+    TRY(host_integer(&site->host, &pages, "PRAGMA \"%w\".page_count", site->schema));
+    TRY(host_integer(&site->host, &page_size, "PRAGMA \"%w\".page_size", site->schema));
+    uint64_t stored = LESSER(manifest->matrix_size, (uint64_t)(pages * page_size));
     Stream stream;
     TRY(open_for_reading(&stream, site, 1, matrix_seed(manifest)));
-    Status status = format_read(layout, &stream.channel, (uint64_t)stored, model);
+    Status status = format_read(layout, &stream.channel, stored, model);
     sqlite3_finalize(stream.statement);
     return status;
 }
 
 static Status write_manifest(Site *site, Manifest *manifest) {
     Stream stream = open_for_writing(site, 0, 0);
-    channel_u32(&stream.channel, &(uint32_t){FORMAT_VERSION});
+    manifest->version = FORMAT_VERSION;
+    channel_u32(&stream.channel, &manifest->version);
     move_manifest(&stream, manifest);
     return finish_writing(&stream);
 }

@@ -1,26 +1,41 @@
+/* clang-format off */
 /*
  * The stored index, in the table NAME_cmm. It holds two byte streams, each cut into rows that end with a u64
- * checksum: hash_bytes of the rest, seeded with the row's id plus the stream's seed.
+ * checksum: hash_bytes of the rest, seeded with the row's id plus the stream's seed. Text is a u32 size and
+ * the bytes.
  *
- * The manifest is row 0, with seed 0. It starts with a u32 format version; that much never changes. Version 1
- * goes on with the fields of Manifest, in order. Text is a u32 size and the bytes. The matrix (cmm/format.h)
- * is rows 1 and up, seeded with the token of the manifest's position.
+ * The manifest is row 0, with seed 0:
+ *
+ *   u32  format version        this much never changes
+ *   u64  seq, token            of the log entry at which the matrix was built
+ *   u64  stamp                 of the schema then
+ *   u64  matrix size           in bytes; 0 if storing it did not finish
+ *   u64  fingerprint           of the source then (source/source.h); not in format 1
+ *   text table, skipped        the source's name, and aura_info's list of other columns
+ *   u32  field count
+ *   for each field:
+ *     text name, original name
+ *     text kind                from source/kinds.c, or empty if not yet known; not in format 1
+ *     u32  width               in format 1: 0 if not yet known, 2^32 - 1 for a scalar, else of float32s
+ *
+ * The matrix (cmm/format.h) is rows 1 and up, seeded with the token.
  */
+/* clang-format on */
 #ifndef AURAKNN_SHADOW_H
 #define AURAKNN_SHADOW_H
 
 #include "cmm/model.h"
 #include "store/log.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
+/* The table and the fields serve a rebuild after the triggers have gone. */
 typedef struct Manifest {
-    Position position;    /* the log entry at which the matrix was built */
-    uint64_t stamp;       /* of the schema then */
-    uint64_t matrix_size; /* in bytes; 0 if storing it did not finish */
-    char *table;          /* with the fields, for a rebuild after the triggers have gone */
-    char *skipped;
-    Fields fields; /* a u32 count, then each one's name, original name and u32 shape */
+    uint32_t version;
+    Position position;
+    uint64_t stamp, matrix_size, fingerprint;
+    char *table, *skipped;
+    Fields fields;
 } Manifest;
 
 /* `manifest` needs freeing whether or not this succeeds. */

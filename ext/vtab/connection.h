@@ -5,37 +5,47 @@
 #include "analysis/job.h"
 #include "store/index.h"
 
+/* An index that SQLite has connected. One that has been dropped stays listed while a statement refers to it.
+ */
+typedef struct Listing {
+    struct Listing *next;
+    Index *index;
+    bool planned; /* set whenever SQLite plans a query on it */
+} Listing;
+
 typedef struct Connection {
     sqlite3 *db;
-    Settings settings;
+    Environment environment;
+    Listing *indexes;
     uint32_t holders; /* each registered module and function is one */
-    bool finding;
+    bool busy;
 } Connection;
 
 Connection *connection_create(sqlite3 *db);
 Connection *connection_hold(Connection *connection);
 void connection_release(void *connection);
 
+void connection_list(Connection *connection, Listing *listing);
+void connection_unlist(Connection *connection, Listing *listing);
+
 /*
- * A function finds an index by querying it with a pointer of this type, so SQLite resolves the name. That
- * statement stays open while the index is in use, which holds its snapshot and keeps it from being dropped.
+ * Brackets all work on an index. That work runs SQL, which a database's triggers could lead back to an index:
+ * into the middle of a change, or round and round until the stack ran out. So only one call may be inside.
  */
-#define FINDER_POINTER "aura_knn_finder"
-
-typedef struct Found {
-    Index *index;
-    sqlite3_stmt *statement;
-} Found;
-
-/* `name` is 'index' or 'database.index'. `found` needs closing whether or not this succeeds. */
-Status connection_find_index(Connection *connection, Host *host, const char *function, sqlite3_value *name,
-                             Found *found);
-/* Moves the index's message for `status` to the host. */
-Status found_close(Found *found, Host *host, Status status);
-
-static inline Job index_job(Index *index) {
-    return (Job){index->model, index->settings->kernel, &index->source.rows, index->settings->threads,
-                 GREATER(index_budget(index), (uint64_t)1 << 30)};
+static inline Status connection_enter(Connection *connection, Host *host) {
+    if (connection->busy)
+        return REFUSE(host,
+                      "aura_knn: an index was used from within the work of an index, as by a trigger on "
+                      "one of its own tables; drop that trigger");
+    connection->busy = true;
+    return SQLITE_OK;
 }
+
+static inline void connection_leave(Connection *connection) {
+    ASSERT(connection->busy);
+    connection->busy = false;
+}
+
+Job index_job(Index *index);
 
 #endif

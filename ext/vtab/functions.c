@@ -1,12 +1,14 @@
-/* aura_version, aura_config and aura_vector. */
+#include "vtab/functions.h"
+
 #include "auraknn.h"
-#include "vtab/packed.h"
-#include "vtab/register.h"
-#include "vtab/values.h"
+#include "vtab/arguments.h"
+
+/* Beyond any machine, and still a number of bytes that fits 64 bits. */
+static const int64_t most_cache_mb = (int64_t)1 << 40;
 
 typedef enum { SETTING_THREADS, SETTING_CACHE_MB, SETTING_KERNEL } Setting;
 
-static void version_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
+void version_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
     (void)count;
     (void)arguments;
     sqlite3_result_text(context, AURAKNN_VERSION, -1, SQLITE_STATIC);
@@ -19,7 +21,7 @@ static Status change_setting(Settings *settings, Host *host, Setting setting, sq
         settings->threads = (uint32_t)LESSER(number, MAX_THREADS);
     } else if (setting == SETTING_CACHE_MB) {
         TRY(argument_integer(host, "aura_config", "cache_mb", value, 0, &number));
-        settings->cache_mb = (uint64_t)LESSER(number, (int64_t)1 << 40);
+        settings->cache_mb = (uint64_t)LESSER(number, most_cache_mb);
     } else {
         const char *names[4] = {NULL};
         int choice = 0;
@@ -30,16 +32,16 @@ static Status change_setting(Settings *settings, Host *host, Setting setting, sq
     return SQLITE_OK;
 }
 
-static void config_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
+void config_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
     static const char *const names[] = {"threads", "cache_mb", "kernel", NULL};
     Connection *connection = sqlite3_user_data(context);
-    Settings *settings = &connection->settings;
+    Settings *settings = &connection->environment.settings;
     Host host = {connection->db, NULL};
     int setting = 0;
     Status status = argument_word(&host, "aura_config", "the setting", arguments[0], names, &setting);
     if (!status && count == 2) status = change_setting(settings, &host, (Setting)setting, arguments[1]);
     if (status)
-        result_failure(context, status, host.error);
+        result_failure(context, &host, status);
     else if (setting == SETTING_KERNEL)
         sqlite3_result_text(context, settings->kernel->name, -1, SQLITE_STATIC);
     else
@@ -47,15 +49,24 @@ static void config_function(sqlite3_context *context, int count, sqlite3_value *
                              setting == SETTING_THREADS ? settings->threads : (int64_t)settings->cache_mb);
 }
 
-Status register_functions(Connection *connection) {
-    enum { PURE = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
-    sqlite3 *db = connection->db;
-    TRY(sqlite3_create_function(db, "aura_version", 0, PURE, NULL, version_function, NULL, NULL));
-    TRY(sqlite3_create_function(db, "aura_vector", -1, PURE, NULL, packed_function, NULL, NULL));
-    /* A database's own views and triggers may read the settings but not change them. */
-    for (int count = 1; count <= 2; count++)
-        TRY(sqlite3_create_function_v2(
-            db, "aura_config", count, SQLITE_UTF8 | (count == 1 ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY),
-            connection_hold(connection), config_function, NULL, NULL, connection_release));
-    return SQLITE_OK;
+void counters_function(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    static const char *const names[COUNTER_KINDS] = {[COUNT_LOADS] = "loads",
+                                                     [COUNT_BUILDS] = "builds",
+                                                     [COUNT_AUDITS] = "audits",
+                                                     [COUNT_COPIES] = "copies",
+                                                     [COUNT_ROWS_REPLAYED] = "rows_replayed",
+                                                     [COUNT_ROWS_FETCHED] = "rows_fetched"};
+    (void)count;
+    (void)arguments;
+    const Counters *counters = &((Connection *)sqlite3_user_data(context))->environment.counters;
+    sqlite3_str *builder = sqlite3_str_new(NULL);
+    for (size_t i = 0; i < COUNTER_KINDS; i++)
+        sqlite3_str_appendf(builder, "%s\"%s\":%llu", i ? "," : "{", names[i],
+                            (unsigned long long)counters->of[i]);
+    sqlite3_str_appendall(builder, "}");
+    char *json = NULL;
+    if (finish_text(builder, &json))
+        sqlite3_result_error_nomem(context);
+    else
+        sqlite3_result_text(context, json, -1, sqlite3_free);
 }

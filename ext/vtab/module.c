@@ -1,12 +1,11 @@
-/* The aura_knn module: a table's life, and the commands written to it. */
+#include "vtab/module.h"
+
+#include "store/commands.h"
+#include "vtab/arguments.h"
+#include "vtab/columns.h"
 #include "vtab/cursor.h"
-#include "vtab/register.h"
-#include "vtab/values.h"
 
 /* In the order of TableColumnNumber. */
-static const char *const column_names[] = {"id",     "dist",   "query",   "k",     "query_id",
-                                           "method", "margin", "outlier", "score", "candidates",
-                                           "detail", "rowid",  NULL};
 static const char columns_sql[] =
     "id INTEGER, dist REAL, query HIDDEN, k INTEGER HIDDEN, query_id INTEGER HIDDEN, "
     "method TEXT HIDDEN, margin NUMERIC HIDDEN, outlier TEXT HIDDEN, score REAL HIDDEN, "
@@ -15,7 +14,7 @@ static const char columns_sql[] =
 static int table_disconnect(sqlite3_vtab *base) {
     IndexTable *table = (IndexTable *)base;
     cursor_free(table->spare_cursor);
-    query_reader_free(&table->query_reader);
+    connection_unlist(table->connection, &table->listing);
     index_close(&table->index);
     sqlite3_free(base->zErrMsg);
     sqlite3_free(table);
@@ -23,7 +22,7 @@ static int table_disconnect(sqlite3_vtab *base) {
 }
 
 static Status declare_columns(IndexTable *table, sqlite3 *db, const char *name) {
-    int namesake = find_word(column_names, cell_of_text(name).text);
+    int namesake = find_word(column_names, text_from(name));
     table->command_column = namesake < 0 ? AT_COMMAND : namesake;
     char *sql = namesake < 0 ? sqlite3_mprintf("CREATE TABLE x(%s, \"%w\" HIDDEN)", columns_sql, name)
                              : sqlite3_mprintf("CREATE TABLE x(%s)", columns_sql);
@@ -37,8 +36,9 @@ static int table_connect(sqlite3 *db, void *connection, int count, const char *c
     (void)error;
     IndexTable *table = sqlite3_malloc(sizeof *table);
     if (!table) return SQLITE_NOMEM;
-    *table = (IndexTable){0};
-    Status status = index_open(&table->index, db, &((Connection *)connection)->settings, count, arguments);
+    *table = (IndexTable){.connection = connection, .listing.index = &table->index};
+    connection_list(connection, &table->listing);
+    Status status = index_open(&table->index, db, &table->connection->environment, count, arguments);
     if (!status) status = declare_columns(table, db, arguments[2]);
     if (status)
         table_disconnect(&table->base);
@@ -47,58 +47,84 @@ static int table_connect(sqlite3 *db, void *connection, int count, const char *c
     return status;
 }
 
+typedef Status Command(Index *index);
+
+/* Leaves the message of any failure with the index's host. */
+static Status run_alone(IndexTable *table, Command *command) {
+    TRY(connection_enter(table->connection, &table->index.site.host));
+    Status status = command(&table->index);
+    connection_leave(table->connection);
+    return index_explain(&table->index, status);
+}
+
+static int conclude_call(IndexTable *table, Status status) {
+    return table_failure(&table->base, &table->index.site.host, status);
+}
+
 static int table_create(sqlite3 *db, void *connection, int count, const char *const *arguments,
                         sqlite3_vtab **opened, char **error) {
     sqlite3_vtab *base = NULL;
     TRY(table_connect(db, connection, count, arguments, &base, error));
-    Index *index = &((IndexTable *)base)->index;
-    Status status = index_create(index);
+    IndexTable *table = (IndexTable *)base;
+    Status status = run_alone(table, index_create);
     if (status) {
-        *error = host_take_error(&index->site.host);
+        *error = host_take_error(&table->index.site.host);
         table_disconnect(base);
     } else {
         *opened = base;
     }
-    return status;
+    return failure_code(status);
 }
 
-static int conclude_call(sqlite3_vtab *base, Status status) {
-    return status ? table_failure(base, status, index_take_error(&((IndexTable *)base)->index, status))
-                  : SQLITE_OK;
+static int table_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
+    IndexTable *table = (IndexTable *)base;
+    /* A host of its own, since a statement may be prepared while the index holds a message. */
+    Host host = {table->connection->db, NULL};
+    table->listing.planned = true;
+    return table_failure(base, &host, plan_choose(&host, info));
+}
+
+static Status drop_index(Index *index) {
+    return schema_drop(&index->site);
 }
 
 static int table_destroy(sqlite3_vtab *base) {
-    TRY(conclude_call(base, schema_drop(&((IndexTable *)base)->index.site)));
+    IndexTable *table = (IndexTable *)base;
+    TRY(conclude_call(table, run_alone(table, drop_index)));
     return table_disconnect(base);
 }
 
 /* SQLite connects afresh under the new name. */
 static int table_rename(sqlite3_vtab *base, const char *name) {
-    return conclude_call(base, schema_rename(&((IndexTable *)base)->index.site, name));
+    IndexTable *table = (IndexTable *)base;
+    TRY(conclude_call(table, connection_enter(table->connection, &table->index.site.host)));
+    Status status = schema_rename(&table->index.site, name);
+    connection_leave(table->connection);
+    return conclude_call(table, status);
 }
 
 static Status run_command(IndexTable *table, int count, sqlite3_value **values) {
     static const char *const names[] = {"optimize", "rebuild", "integrity-check", NULL};
-    static Status (*const commands[])(Index *) = {index_optimize, index_rebuild, index_check};
-    Index *index = &table->index;
+    static Command *const commands[] = {index_optimize, index_rebuild, index_check};
+    Site *site = &table->index.site;
     bool inserting = count > 1 && sqlite3_value_type(values[0]) == SQLITE_NULL;
     if (!inserting || sqlite3_value_type(values[2 + table->command_column]) == SQLITE_NULL)
         return REFUSE(
-            &index->site.host,
+            &site->host,
             "aura_knn: write to the source table, and index \"%w\" follows. It takes only commands, as in "
             "INSERT INTO \"%w\"(\"%w\") VALUES ('optimize')",
-            index->site.name, index->site.name, index->site.name);
+            site->name, site->name, site->name);
     int choice = 0;
-    TRY(argument_word(&index->site.host, "aura_knn", "the command", values[2 + table->command_column], names,
+    TRY(argument_word(&site->host, "aura_knn", "the command", values[2 + table->command_column], names,
                       &choice));
-    return commands[choice](index);
+    return run_alone(table, commands[choice]);
 }
 
 static int table_update(sqlite3_vtab *base, int count, sqlite3_value **values, sqlite3_int64 *rowid) {
     IndexTable *table = (IndexTable *)base;
     /* SQLite makes this the connection's last_insert_rowid(). */
-    *rowid = sqlite3_last_insert_rowid(table->index.site.host.db);
-    return conclude_call(base, run_command(table, count, values));
+    *rowid = sqlite3_last_insert_rowid(table->connection->db);
+    return conclude_call(table, run_command(table, count, values));
 }
 
 /* The log is left unclaimed: in DEFENSIVE mode, triggers may not write a shadow table. */
@@ -111,25 +137,24 @@ static int table_integrity(sqlite3_vtab *base, const char *schema, const char *n
     (void)schema;
     (void)name;
     (void)quick;
-    Index *index = &((IndexTable *)base)->index;
-    Status status = index_check(index);
-    if (status != SQLITE_CORRUPT_VTAB && status != SQLITE_ERROR) return conclude_call(base, status);
-    *report = index_take_error(index, status);
+    IndexTable *table = (IndexTable *)base;
+    Status status = run_alone(table, index_check);
+    if (status != STATUS_CORRUPT && failure_code(status) != SQLITE_ERROR) return conclude_call(table, status);
+    *report = host_take_error(&table->index.site.host);
     return *report ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-/* Built against an older header, the module still offers xIntegrity to a newer SQLite, in the place where it
- * looks. */
+/* Even built against an older header, the module has xIntegrity where a newer SQLite looks for it. */
 static const struct {
     sqlite3_module module;
     int (*integrity)(sqlite3_vtab *, const char *, const char *, int, char **);
-} index_module = {
+} methods = {
     .module =
         {
             .iVersion = 4,
             .xCreate = table_create,
             .xConnect = table_connect,
-            .xBestIndex = plan_best_index,
+            .xBestIndex = table_best_index,
             .xDisconnect = table_disconnect,
             .xDestroy = table_destroy,
             .xOpen = cursor_open,
@@ -149,7 +174,6 @@ static const struct {
     .integrity = table_integrity,
 };
 
-Status register_index_module(Connection *connection) {
-    return sqlite3_create_module_v2(connection->db, "aura_knn", &index_module.module,
-                                    connection_hold(connection), connection_release);
+const sqlite3_module *index_module(void) {
+    return &methods.module;
 }

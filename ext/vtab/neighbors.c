@@ -1,34 +1,43 @@
-/* Answers that are neighbours: the k nearest, one row's distance, or a stream in ever larger batches. */
-#include "vtab/cursor.h"
+#include "vtab/neighbors.h"
 
-enum { FIRST_BATCH = 12, FIRST_BATCH_IN_RADIUS = 1024, BATCH_GROWTH = 8 };
+enum {
+    /* A join hides its LIMIT, which is most often 10. This leaves room for a row or two to be filtered out.
+     */
+    FIRST_BATCH = 12,
+    /* A radius bounds the search by itself, so a large batch costs nothing unless it fills. */
+    FIRST_BATCH_IN_RADIUS = 1024,
+    /* Each batch passes over the ones before it. Growing this fast keeps that to a seventh of the work. */
+    BATCH_GROWTH = 8,
+    /* A batch of more than one row in this many costs nearly as much as all of them. */
+    ROWS_A_BATCHED_ROW = 4
+};
 
 static void show_found(Cursor *cursor) {
-    cursor->neighbors = cursor->searcher.nearest.items;
-    cursor->scored = NULL;
-    cursor->position = 0;
-    cursor->count = (uint32_t)cursor->searcher.nearest.count;
-    cursor->candidates += cursor->searcher.candidates;
+    Answer *answer = &cursor->answer;
+    answer->neighbors.rows = cursor->searcher.nearest.items;
+    answer->neighbors.candidates += cursor->searcher.candidates;
+    answer->position = 0;
+    answer->count = (uint32_t)cursor->searcher.nearest.count;
 }
 
 static Status search_batch(Cursor *cursor, uint64_t size, const Neighbor *after) {
     uint32_t rows = cursor->searcher.probe.model->row_count;
     Request request = cursor_request(cursor);
-    /* A batch of a good part of the table costs nearly as much as all of it. */
-    request.k = size > rows / 4 ? rows : (uint32_t)size;
+    request.k = size > rows / ROWS_A_BATCHED_ROW ? rows : (uint32_t)size;
     request.radius = cursor->question.scope.greatest_distance;
-    request.filter = cursor->filter;
+    request.filter = cursor->selection.filter;
+    request.ids = cursor->selection.ids;
     request.after = after;
     TRY(search(&cursor->searcher, &request));
     show_found(cursor);
-    cursor->more = cursor->count == request.k && request.k < rows;
+    cursor->answer.more = cursor->answer.count == request.k && request.k < rows;
     return SQLITE_OK;
 }
 
 static Status measure_one(Cursor *cursor) {
     uint32_t slot = NO_SLOT;
     TRY(model_find(cursor_index(cursor)->model, cursor->question.scope.id, &slot));
-    Request request = request_for(1, cursor->subject_slot);
+    Request request = request_for(1, cursor->record.slot);
     TRY(search_among(&cursor->searcher, &request, &slot, slot != NO_SLOT));
     show_found(cursor);
     return SQLITE_OK;
@@ -36,13 +45,17 @@ static Status measure_one(Cursor *cursor) {
 
 Status neighbors_begin(Cursor *cursor) {
     const Scope *scope = &cursor->question.scope;
-    if (cursor->answered) return SQLITE_OK;
-    cursor->candidates = 0;
-    if (cursor->question.subject.k != NOT_GIVEN) {
+    Answer *answer = &cursor->answer;
+    ASSERT(answer->kind != ANSWER_SCORES);
+    if (answer->reusable) return SQLITE_OK;
+    answer->kind = ANSWER_NEIGHBORS;
+    answer->neighbors.candidates = 0;
+    cursor_aim(cursor);
+    if (cursor->question.task.k != NOT_GIVEN) {
         Request request = cursor_request(cursor);
         TRY(search(&cursor->searcher, &request));
         show_found(cursor);
-        cursor->answered = true;
+        answer->reusable = true;
         return SQLITE_OK;
     }
     if (scope->has_id) return measure_one(cursor);
@@ -55,6 +68,7 @@ Status neighbors_begin(Cursor *cursor) {
 }
 
 Status neighbors_continue(Cursor *cursor) {
-    Neighbor last = cursor->neighbors[cursor->count - 1];
-    return search_batch(cursor, (uint64_t)cursor->count * BATCH_GROWTH, &last);
+    const Answer *answer = &cursor->answer;
+    Neighbor last = answer->neighbors.rows[answer->count - 1];
+    return search_batch(cursor, (uint64_t)answer->count * BATCH_GROWTH, &last);
 }

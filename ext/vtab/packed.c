@@ -4,7 +4,10 @@
 
 static const char tag[4] = {'a', 'u', 'r', 'a'};
 
-enum { HEADER_SIZE = 8, NUMBER_SIZE = 9, BYTES_HEADER_SIZE = 5, STACK_SIZE = 1200 };
+enum { HEADER_SIZE = 8, NUMBER_SIZE = 9, BYTES_HEADER_SIZE = 5 };
+
+/* Room for 127 numbers, the most arguments that older versions of SQLite allow, with no allocation. */
+enum { STACK_SIZE = 1200 };
 
 static void pack_cell(uint8_t *to, const Cell *cell) {
     *to = (uint8_t)cell->type;

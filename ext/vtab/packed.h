@@ -6,7 +6,7 @@
 #ifndef AURAKNN_PACKED_H
 #define AURAKNN_PACKED_H
 
-#include "source/numbers.h"
+#include "host/cell.h"
 
 void packed_function(sqlite3_context *context, int count, sqlite3_value **arguments);
 

@@ -2,11 +2,11 @@
 #ifndef AURAKNN_PLAN_H
 #define AURAKNN_PLAN_H
 
-#include "host/host.h"
+#include "vtab/planner.h"
 
+/* After AT_ID. */
 typedef enum {
-    AT_ID,
-    AT_DIST,
+    AT_DIST = AT_ID + 1,
     AT_QUERY,
     AT_K,
     AT_QUERY_ID,
@@ -19,6 +19,9 @@ typedef enum {
     AT_ROWID,  /* another name for id, hiding the table's own rowid */
     AT_COMMAND /* named after the table, unless that is one of the names above */
 } TableColumnNumber;
+
+/* By number, and then NULL. */
+extern const char *const column_names[];
 
 /* The plan's text has one of these for each argument of xFilter, in order. */
 typedef enum {
@@ -40,11 +43,12 @@ typedef enum {
 
 /* The plan's number is a sum of these. */
 enum {
-    PLAN_DETAIL = 1,        /* the `detail` column is read */
-    PLAN_ORDERED = 2,       /* ORDER BY asks for the rows in the order that they come */
-    PLAN_LIMIT_IS_FINAL = 4 /* SQLite filters nothing more, so it will stop at the LIMIT */
+    PLAN_DETAIL = 1,         /* the `detail` column is read */
+    PLAN_ORDERED = 2,        /* ORDER BY asks for the rows in the order that they come */
+    PLAN_LIMIT_IS_FINAL = 4, /* SQLite filters nothing more, so it will stop at the LIMIT */
+    PLAN_READS_OUTLIER = 8   /* the `outlier` column is read */
 };
 
-int plan_best_index(sqlite3_vtab *table, sqlite3_index_info *info);
+Status plan_choose(Host *host, sqlite3_index_info *info);
 
 #endif

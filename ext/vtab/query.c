@@ -6,19 +6,13 @@
 
 /* A query being read. A list gives either an item for each column or, if `flat`, one for each attribute. */
 typedef struct Feed {
-    QueryReader *reader;
     Source *source;
     double *values;
     bool flat;
+    bool nested;              /* within one vector's own array */
     uint32_t column, element; /* the next to be filled */
     uint32_t count;           /* of items seen */
 } Feed;
-
-void query_reader_free(QueryReader *reader) {
-    sqlite3_finalize(reader->outer);
-    sqlite3_finalize(reader->inner);
-    sqlite3_finalize(reader->length);
-}
 
 /* Fails with the problem, and then what a right query is. */
 static Status refuse_query(const Feed *feed, char *problem) {
@@ -38,14 +32,13 @@ static Status refuse_query(const Feed *feed, char *problem) {
         message,
         "%s, as a JSON array, a JSON object by column name, aura_vector(...) or a float32 BLOB of %u bytes",
         layout->column_count > MOST_LISTED ? ", ..." : "", 4 * layout->attributes);
-    TRY(finish_text(message, &source->host->error));
-    return SQLITE_ERROR;
+    return host_fail_with(source->host, STATUS_REFUSED, message);
 }
 
-static Status refuse_cell(const Feed *feed, const Column *column, const Cell *cell) {
+static Status refuse_cell(const Feed *feed, Shape shape, const Cell *cell) {
     sqlite3_str *problem = sqlite3_str_new(NULL);
     sqlite3_str_appendf(problem, "in the query's \"%w\", ", feed->source->fields.items[feed->column].name);
-    explain_cell(&feed->source->reader, cell, column, problem);
+    kind_explain(&feed->source->reader, shape, cell, problem);
     return refuse_query(feed, sqlite3_str_finish(problem));
 }
 
@@ -59,46 +52,54 @@ static Status feed_expect(Feed *feed, uint32_t count) {
                                                   : ""));
 }
 
-static Status feed_vector(Feed *feed, const Column *column, Cell *cell) {
-    /* The source's row buffer is free between reads. */
+static Status feed_column(Feed *feed, Cell *cell) {
     Source *source = feed->source;
-    float *vector = (float *)row_vector(&source->layout, source->row, column->first);
-    TRY(read_vector(&source->reader, source->fields.items + feed->column, cell, column->width, vector));
-    for (uint32_t i = 0; i < column->width; i++) feed->values[column->first + i] = vector[i];
+    const Column *column = source->layout.columns + feed->column;
+    Shape shape = source_shape(source, feed->column);
+    /* The source's row buffer is free between reads. */
+    Status status = shape.kind->read(&source->reader, source->fields.items + feed->column, cell, shape.width,
+                                     source_values(source, source->row, column));
+    TRY(status == STATUS_UNREADABLE ? refuse_cell(feed, shape, cell) : status);
+    for (uint32_t i = column->first; i < column->first + column->width; i++)
+        feed->values[i] = row_value(&source->layout, source->row, i);
+    feed->column++;
     return SQLITE_OK;
 }
 
-static Status feed_cell(Feed *feed, Cell *cell) {
-    Source *source = feed->source;
+/* One number of a vector. `missing` speaks of whole cells, so it does not apply. */
+static Status feed_element(Feed *feed, Cell *cell) {
+    const Column *column = feed->source->layout.columns + feed->column;
+    Status status =
+        read_number(&feed->source->reader, &(Field){0}, cell, feed->values + column->first + feed->element);
+    TRY(status == STATUS_UNREADABLE ? refuse_cell(feed, (Shape){kinds + KIND_NUMBER, 1}, cell) : status);
+    if (++feed->element < column->width) return SQLITE_OK;
+    feed->column++;
+    feed->element = 0;
+    return SQLITE_OK;
+}
+
+/* A column with no values yet is ignored, and may still turn out to hold vectors of any length. */
+static Status skip_undecided_column(Feed *feed) {
+    feed->values[feed->source->layout.columns[feed->column++].first] = NAN;
+    return SQLITE_OK;
+}
+
+static inline Status feed_cell(Feed *feed, Cell *cell) {
+    const Source *source = feed->source;
+    /* The caller counts the items, and refuses too many. */
     if (feed->column >= source->layout.column_count) return SQLITE_OK;
     const Column *column = source->layout.columns + feed->column;
     const Field *field = source->fields.items + feed->column;
-    double *value = feed->values + column->first + feed->element;
     /* The common case, which a join meets for every value. */
-    if (column->traits.scaled && cell_is_number(cell) && !field->marker_count &&
-        fabs(cell->number) <= MAX_MAGNITUDE) {
-        *value = cell->number;
+    if (field_takes_plain_numbers(field) && cell_is_number(cell) && fabs(cell->number) <= MAX_MAGNITUDE) {
+        feed->values[column->first] = cell->number;
         feed->column++;
         return SQLITE_OK;
     }
-    bool whole_vector =
-        column->traits.vector && (!feed->flat || (cell->type == SQLITE_BLOB && column->width == 1));
-    Status status = SQLITE_OK;
-    if (field->shape == SHAPE_UNKNOWN && cell->type == SQLITE_BLOB)
-        *value = NAN; /* a column with no values is ignored, and may yet turn out to hold vectors */
-    else if (whole_vector)
-        status = feed_vector(feed, column, cell);
-    else if (column->traits.by_equality)
-        status = read_category(&source->reader, field, cell, value);
-    else
-        status = read_number(&source->reader, column->traits.vector ? &(Field){0} : field, cell, value);
-    if (status == SQLITE_MISMATCH)
-        return refuse_cell(feed, whole_vector ? column : &(Column){.traits.scaled = true}, cell);
-    if (whole_vector || ++feed->element == column->width) {
-        feed->column++;
-        feed->element = 0;
-    }
-    return status;
+    if (!field->shape.kind && cell->type == SQLITE_BLOB) return skip_undecided_column(feed);
+    /* For a vector of one value, the two kinds of list are the same length. */
+    bool element = column->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || column->width > 1);
+    return element ? feed_element(feed, cell) : feed_column(feed, cell);
 }
 
 static Status feed_floats(Feed *feed, Text bytes) {
@@ -132,34 +133,23 @@ static Status feed_packed(Feed *feed, Text bytes) {
 
 /* JSON */
 
-static Status each_json_item(Feed *feed, sqlite3_stmt **statement, const char *sql, Text json,
-                             StatementVisitor *visit) {
-    Host *host = feed->source->host;
-    if (!*statement) TRY(host_prepare(host, statement, "%s", sql));
-    TRY(sqlite3_bind_text(*statement, 1, json.bytes, (int)json.size, SQLITE_STATIC));
-    Status status = host_each(host, *statement, visit, feed);
-    sqlite3_clear_bindings(*statement);
-    if (status != SQLITE_ERROR || (host->error && strncmp(host->error, "aura_knn", strlen("aura_knn")) == 0))
-        return status;
-    return refuse_query(
-        feed, sqlite3_mprintf("the query is malformed JSON: %.*s", (int)LESSER(json.size, 60), json.bytes));
+static Status refuse_if_malformed(Feed *feed, Text json, Status status) {
+    if (status != STATUS_UNREADABLE) return status;
+    return refuse_query(feed,
+                        sqlite3_mprintf("the query is malformed JSON: %.*s", text_shown(json), json.bytes));
 }
 
-/* `atom` is NULL for an array or an object, and `value` is then its text. */
-static const char items_sql[] = "SELECT value, atom IS NULL, key FROM json_each(?)";
-
-static Status feed_json_item(void *context, sqlite3_stmt *item);
+static Status feed_json_item(void *context, JsonItem *item);
 
 static Status feed_nested(Feed *feed, Text json) {
     const Column *column = feed->source->layout.columns + feed->column;
     const Field *field = feed->source->fields.items + feed->column;
-    if (field->shape == SHAPE_UNKNOWN) return feed_cell(feed, &(Cell){.type = SQLITE_BLOB});
-    if (!column->traits.vector || *json.bytes != '[' || feed->element ||
-        sqlite3_stmt_busy(feed->reader->inner))
+    if (!field->shape.kind) return skip_undecided_column(feed);
+    if (!column->traits.vector || *json.bytes != '[' || feed->element || feed->nested)
         return refuse_query(feed,
                             sqlite3_mprintf("the query gives \"%w\" a nested array or object", field->name));
-    Feed inner = {feed->reader, feed->source, feed->values, true, feed->column, 0, 0};
-    TRY(each_json_item(&inner, &feed->reader->inner, items_sql, json, feed_json_item));
+    Feed inner = {feed->source, feed->values, .flat = true, .nested = true, .column = feed->column};
+    TRY(parse_json_items(feed->source->reader.parser, json, feed_json_item, &inner));
     if (inner.count != column->width)
         return refuse_query(feed,
                             sqlite3_mprintf("the query gives \"%w\" %u values", field->name, inner.count));
@@ -167,53 +157,52 @@ static Status feed_nested(Feed *feed, Text json) {
     return SQLITE_OK;
 }
 
-static Status feed_json_item(void *context, sqlite3_stmt *item) {
+static Status feed_json_item(void *context, JsonItem *item) {
     Feed *feed = context;
-    Cell cell;
-    TRY(cell_of_column(item, 0, &cell));
     feed->count++;
-    bool nested = cell.type == SQLITE_TEXT && sqlite3_column_int(item, 1);
-    return nested && feed->column < feed->source->layout.column_count ? feed_nested(feed, cell.text)
-                                                                      : feed_cell(feed, &cell);
+    return item->nested && feed->column < feed->source->layout.column_count
+               ? feed_nested(feed, item->value.text)
+               : feed_cell(feed, &item->value);
 }
 
-static Status feed_json_member(void *context, sqlite3_stmt *member) {
+static Status feed_json_member(void *context, JsonItem *member) {
     Feed *feed = context;
     const Fields *fields = &feed->source->fields;
-    const char *name = NULL;
-    TRY(column_text(member, 2, &name));
     /* Members usually come in column order, so the search starts after the last one found. */
     for (size_t tried = 0; tried < fields->count; tried++) {
         uint32_t column = (uint32_t)((feed->column + tried) % fields->count);
-        if (sqlite3_stricmp(fields->items[column].name, name) != 0) continue;
+        if (sqlite3_stricmp(fields->items[column].name, member->key) != 0) continue;
         if (!isnan(feed->values[feed->source->layout.columns[column].first]))
-            return refuse_query(feed, sqlite3_mprintf("the query names \"%w\" twice", name));
+            return refuse_query(feed, sqlite3_mprintf("the query names \"%w\" twice", member->key));
         feed->column = column;
         return feed_json_item(feed, member);
     }
-    return refuse_query(feed,
-                        sqlite3_mprintf("the query names \"%.100w\", which is not an indexed column", name));
+    return refuse_query(
+        feed, sqlite3_mprintf("the query names \"%!.100w\", which is not an indexed column", member->key));
 }
 
-static Status take_length(void *context, sqlite3_stmt *row) {
-    return feed_expect(context, (uint32_t)sqlite3_column_int(row, 0));
+static Status feed_json_array(Feed *feed, Text json) {
+    Parser *parser = feed->source->reader.parser;
+    feed->flat = true;
+    /* Only with a vector does the length say how to read the items. */
+    if (feed->source->layout.attributes != feed->source->layout.column_count) {
+        uint32_t length = 0;
+        TRY(parse_json_length(parser, json, &length));
+        TRY(feed_expect(feed, length));
+    }
+    TRY(parse_json_items(parser, json, feed_json_item, feed));
+    return feed_expect(feed, feed->count);
 }
 
 static Status feed_json(Feed *feed, Text json) {
-    const Layout *layout = &feed->source->layout;
     json = text_trimmed(json);
     if (!json.size || (*json.bytes != '[' && *json.bytes != '{') || memchr(json.bytes, 0, json.size))
         return refuse_query(feed, sqlite3_mprintf("the query '%.*s' is not a JSON array or object",
-                                                  (int)LESSER(json.size, 60), json.bytes));
-    if (*json.bytes == '{') {
-        for (uint32_t i = 0; i < layout->attributes; i++) feed->values[i] = NAN;
-        return each_json_item(feed, &feed->reader->outer, items_sql, json, feed_json_member);
-    }
-    feed->flat = true;
-    if (layout->attributes != layout->column_count)
-        TRY(each_json_item(feed, &feed->reader->length, "SELECT json_array_length(?)", json, take_length));
-    TRY(each_json_item(feed, &feed->reader->outer, items_sql, json, feed_json_item));
-    return feed_expect(feed, feed->count);
+                                                  text_shown(json), json.bytes));
+    if (*json.bytes == '[') return refuse_if_malformed(feed, json, feed_json_array(feed, json));
+    for (uint32_t i = 0; i < feed->source->layout.attributes; i++) feed->values[i] = NAN;
+    return refuse_if_malformed(feed, json,
+                               parse_json_items(feed->source->reader.parser, json, feed_json_member, feed));
 }
 
 /* Some JSON libraries give bytes. As float32, they would end in a number above 1e17. */
@@ -226,19 +215,43 @@ static bool is_json_as_bytes(Text bytes) {
     return true;
 }
 
-Status query_read(QueryReader *reader, Source *source, const Cell *query, double *values) {
-    Feed feed = {.reader = reader, .source = source, .values = values};
-    if (query->type == SQLITE_BLOB && !is_json_as_bytes(query->text))
-        TRY(query->text.size % sizeof(float) ? feed_packed(&feed, query->text)
-                                             : feed_floats(&feed, query->text));
-    else if (!cell_is_number(query))
-        TRY(feed_json(&feed, query->text));
-    else
+/*
+ * About one short float32 BLOB in ten thousand is also valid JSONB, since a JSONB string may hold any bytes.
+ * Such an accident is no query, and it is not made of numbers, so those two tests tell it from the real
+ * thing.
+ */
+static Status feed_blob(Feed *feed, Text bytes) {
+    Source *source = feed->source;
+    if (is_json_as_bytes(bytes)) return feed_json(feed, bytes);
+    Jsonb jsonb;
+    TRY(parse_jsonb(source->reader.parser, bytes, &jsonb));
+    if (jsonb.json) {
+        Status status = feed_json(&(Feed){.source = source, .values = feed->values}, text_from(jsonb.json));
+        sqlite3_free(jsonb.json);
+        if (status != STATUS_REFUSED || jsonb.only_numbers ||
+            bytes.size != source->layout.attributes * sizeof(float))
+            return status;
+        host_forget_error(source->host);
+    }
+    return bytes.size % sizeof(float) ? feed_packed(feed, bytes) : feed_floats(feed, bytes);
+}
+
+static Status feed_query(Feed *feed, const Cell *query) {
+    const Layout *layout = &feed->source->layout;
+    if (cell_is_number(query))
         return refuse_query(
-            &feed, sqlite3_mprintf("the query is a bare number (to search from a row, use query_id)"));
-    for (uint32_t i = 1; source->layout.metric->unit_vectors && i < source->layout.attributes; i++)
-        if (!isnan(values[i]) != !isnan(values[0]))
-            return refuse_query(&feed,
+            feed, sqlite3_mprintf("the query is a bare number (to search from a row, use query_id)"));
+    TRY(query->type == SQLITE_BLOB ? feed_blob(feed, query->text) : feed_json(feed, query->text));
+    for (uint32_t i = 1; layout->metric->unit_vectors && i < layout->attributes; i++)
+        if (!isnan(feed->values[i]) != !isnan(feed->values[0]))
+            return refuse_query(feed,
                                 sqlite3_mprintf("under cosine, a query cannot leave out part of the vector"));
     return SQLITE_OK;
+}
+
+Status query_read(Source *source, const Cell *query, Holds *holds, double *values) {
+    source->reader.holds = holds;
+    Status status = feed_query(&(Feed){.source = source, .values = values}, query);
+    source->reader.holds = NULL;
+    return status;
 }

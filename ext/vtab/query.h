@@ -4,14 +4,7 @@
 
 #include "source/source.h"
 
-enum { MAX_QUERY_BYTES = 1 << 20 };
-
-/* Statements over SQLite's JSON parser, prepared on first use. */
-typedef struct QueryReader {
-    sqlite3_stmt *outer, *inner, *length;
-} QueryReader;
-
-Status query_read(QueryReader *reader, Source *source, const Cell *query, double *values);
-void query_reader_free(QueryReader *reader);
+/* The numbers of its categories stand for as long as `holds` does. */
+Status query_read(Source *source, const Cell *query, Holds *holds, double *values);
 
 #endif

@@ -1,12 +1,10 @@
+/* Gives a connection auraknn's modules and functions. */
 #ifndef AURAKNN_REGISTER_H
 #define AURAKNN_REGISTER_H
 
-#include "vtab/connection.h"
+#include "host/host.h"
 
-Status register_index_module(Connection *connection);
-Status register_report_modules(Connection *connection);
-Status register_functions(Connection *connection);
-Status register_info(Connection *connection);
-Status register_aggregates(Connection *connection);
+/* It does nothing for a connection that has them. If it fails, it leaves none. */
+Status register_all(sqlite3 *db);
 
 #endif

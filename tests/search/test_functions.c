@@ -32,6 +32,40 @@ TEST(info_needs_an_index) {
     expect_error(db, "plain", "SELECT aura_info('plain')");
 }
 
+static const char *const calls_on_a_view[] = {"aura_info('v')", "* FROM aura_graph('v', 2)", "* FROM aura_impute('v', 2)"};
+
+TEST_EACH(a_view_of_an_index_is_no_index, COUNT(calls_on_a_view)) {
+    sqlite3 *db = open_memory();
+    create_random_table(db, &(Random){1}, "t", "uu", 40);
+    run(db, "CREATE VIRTUAL TABLE nn USING aura_knn(t);"
+            "CREATE VIEW v AS SELECT t.*, nn.id, nn.dist, nn.query FROM nn JOIN t ON t.rowid = nn.id");
+    expect_error(db, "no aura_knn index named 'v'", "SELECT %s", calls_on_a_view[_i]);
+}
+
+TEST(a_name_means_what_it_does_now) {
+    sqlite3 *db = open_database(scratch_path("db")), *other = open_database(scratch_path("db"));
+    run(db, "CREATE TABLE t(a, b); INSERT INTO t VALUES (1, 2); CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    // This keeps the first index connected.
+    sqlite3_stmt *old = prepare(db, "SELECT id FROM nn WHERE query_id = 1");
+    run(other, "DROP TABLE nn; CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=b, metric=l1)");
+    EXPECT_ROWS(db, "l1", "SELECT aura_info('nn') ->> 'metric'");
+    run(other, "DROP TABLE nn; CREATE TABLE nn(id)");
+    expect_error(db, "no aura_knn index", "SELECT aura_info('nn')");
+    sqlite3_finalize(old);
+}
+
+static const char *const votes[][2] = {
+    {"'x'", "('10000000000000000001'), ('10000000000000000002'), ('10000000000000000003'), ('x'), ('x')"},
+    {"'x'", "('12E345'), ('13E345'), ('14E345'), ('x'), ('X ')"},
+    {"'m'", "(''), (' '), ('m')"},
+    {"NULL", "(''), (NULL)"},
+    {"7", "('a'), (7), (char(160) || '007'), ('a'), ('7.0')"},
+};
+
+TEST_EACH(labels_compare_as_categories_do, COUNT(votes)) {
+    EXPECT_ROWS(open_memory(), votes[_i][0], "SELECT quote(aura_vote(column1, 1)) FROM (VALUES %s)", votes[_i][1]);
+}
+
 TEST(settings_belong_to_one_connection) {
     sqlite3 *db = open_memory(), *other = open_memory();
     const char *all = "SELECT aura_config('threads'), aura_config('cache_mb'), aura_config('kernel')";

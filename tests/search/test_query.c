@@ -1,6 +1,8 @@
 // The ways to write a query, the errors for a wrong one, and the hidden columns.
 #include "support/test.h"
 
+#include <locale.h>
+
 // Both ranges are 4, so distances are exact in binary.
 static sqlite3 *open_points(void) {
     sqlite3 *db = open_memory();
@@ -183,4 +185,69 @@ TEST(k_as_a_bound_is_refused) {
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE t(a); INSERT INTO t VALUES (1); CREATE VIRTUAL TABLE nn USING aura_knn(t)");
     expect_error(db, "k = 10", "SELECT id FROM nn WHERE query = '[1]' AND k <= 2");
+}
+
+static sqlite3 *open_three_columns(void) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t(a, b, c); INSERT INTO t VALUES (0, 0, 0), (42, 99, 77), (1, 1, 90);"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    return db;
+}
+
+// The first two take 12 bytes as JSONB, as three floats do.
+static const char *const jsonb_queries[] = {"[42,99,77.3]", "[null,\"99\",77.256]", "[42,99,77]", "{\"c\":77.3}",
+                                            "{\"a\":42,\"c\":777}"};
+
+TEST_EACH(jsonb_reads_as_its_text_does, sqlite3_libversion_number() >= 3045000 ? COUNT(jsonb_queries) : 0) {
+    sqlite3 *db = open_three_columns();
+    EXPECT_ROWS(db, fetch_text(db, "SELECT * FROM nn(%Q)", jsonb_queries[_i]), "SELECT * FROM nn(jsonb(%Q))", jsonb_queries[_i]);
+    expect_error(db, "has 4 values", "SELECT * FROM nn(jsonb('[1,2,3,4444]'))");
+}
+
+TEST(floats_that_happen_to_be_jsonb_are_still_floats) {
+    sqlite3 *db = open_three_columns();
+    // As JSONB, an array of one string.
+    const char *floats = "x'bbaa28420000c64200009a42'";
+    EXPECT_ROWS(db, "2|1", "SELECT id, dist < 0.01 FROM nn(%s, 1)", floats);
+}
+
+TEST(a_table_named_json_each_does_not_read_the_query) {
+    sqlite3 *db = open_three_columns();
+    run(db, "CREATE TABLE json_each(value, atom, key)");
+    EXPECT_ROWS(db, "2", "SELECT id FROM nn('[42, 99, 77]', 1)");
+}
+
+TEST(a_query_id_that_can_be_no_rowid_is_explained) {
+    sqlite3 *db = open_three_columns();
+    expect_error(db, "query_id|BLOB of 8 bytes|NumPy", "SELECT id FROM nn WHERE query_id = x'0100000000000000'");
+    expect_error(db, "query_id|'u-1'", "SELECT id FROM nn WHERE query_id = 'u-1'");
+    expect_error(db, "query_id|'1.5'", "SELECT score FROM nn WHERE query_id = '1.5' AND outlier = 'kth'");
+    EXPECT_ROWS(db, "2", "SELECT count(*) FROM nn WHERE query_id = ' 1 '");
+    EXPECT_ROWS(db, "", "SELECT id FROM nn WHERE query_id IN (1.5, 99, NULL)");
+}
+
+static const char *const quoting_errors[] = {
+    "SELECT * FROM nn(%Q)",
+    "SELECT * FROM nn('[%q')",
+    "SELECT * FROM nn('{\"%q\": 1}')",
+    "SELECT * FROM nn(aura_vector(%Q, 1, 1))",
+    "SELECT * FROM nn('[1, 1, 1]', %Q)",
+    "SELECT * FROM nn WHERE query_id = 1 AND method = %Q",
+    "SELECT aura_info(%Q)",
+    "SELECT aura_mean(%Q, 1)",
+    "CREATE VIRTUAL TABLE other USING aura_knn(t, %Q=1)",
+    "CREATE VIRTUAL TABLE other USING aura_knn(t, bins=%Q)",
+    "CREATE VIRTUAL TABLE other USING aura_knn(%Q x)",
+};
+
+TEST_EACH(messages_are_valid_utf8_whatever_they_quote, COUNT(quoting_errors)) {
+    ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C.UTF-8"));
+    sqlite3 *db = open_three_columns();
+    for (int shift = 0; shift < 4; shift++) {
+        const char *value = shift < 3 ? text_of("%.*c", shift + 1, 'x') : "caf\xe9";
+        for (int i = 0; i < 250; i++) value = text_of("%s\xe8\xb7\x9d", value);
+        expect_error(db, "\xe8\xb7\x9d", quoting_errors[_i], value);
+        ck_assert_msg(mbstowcs(NULL, sqlite3_errmsg(db), 0) != (size_t)-1, "%s", sqlite3_errmsg(db));
+        if (shift < 3) ck_assert_ptr_null(strstr(sqlite3_errmsg(db), "\x9d?"));
+    }
 }

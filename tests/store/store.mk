@@ -5,7 +5,7 @@ WATCHED_CALLS := malloc calloc realloc posix_memalign free pthread_create
 
 $(WATCHED_LIBRARY): tests/store/watched/allocator.c tests/store/watch.h $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SHARED) $(EXT_FLAGS) -Itests $(LDFLAGS) $(WATCHED_CALLS:%=-Wl,--wrap=%) -o $@ $< $(OBJECTS) -lm
+	$(call STEP,LD $@) $(CC) $(SHARED) $(EXT_FLAGS) -Itests $(LDFLAGS) $(WATCHED_CALLS:%=-Wl,--wrap=%) -o $@ $< $(OBJECTS) -lm
 
 test-suites: $(if $(filter tests/store/%,$(TESTS)),$(WATCHED_LIBRARY))
 test-suites: export AURAKNN_WATCHED_LIBRARY := $(abspath $(WATCHED_LIBRARY))

@@ -82,7 +82,12 @@ TEST_EACH(a_copy_names_the_right_rows, 2 * COUNT(keys) * COUNT(copiers)) {
     expect_sound(db);
     sqlite3 *copy = copiers[_i / 2 / COUNT(keys)](db);
     ck_assert_int_eq(fetch_int(copy, "SELECT count(*) FROM t"), 186);
+    // Unless its rows have been renumbered, the stored matrix still serves.
+    bool renumbered = fetch_int(copy, "SELECT max(rowid) FROM t") == 186;
+    Work before = work_so_far(copy);
     expect_sound(copy);
+    if (!renumbered) ck_assert_int_eq(work_since(copy, before).builds, 0);
+    expect_followed_cheaply(copy, ONE_WRITE, "nn", plain_model);
     // A second renumbering must show as well as the first.
     run(copy, "%s VACUUM", SOME_WRITES);
     expect_sound(copy);
@@ -104,6 +109,13 @@ TEST_EACH(a_database_replaced_under_a_connection_is_read_afresh, 2) {
     run(stranger, "CREATE VIRTUAL TABLE nn USING aura_knn(t, bins=5)");
     replace(stranger, db);
     expect_sound(db);
+}
+
+TEST(json_queries_outlast_deserializing) {
+    sqlite3 *db = open_indexed(":memory:", "", 50), *other = open_indexed(":memory:", "", 80);
+    run(db, NEAREST);
+    deserialize(other, db);
+    EXPECT_ROWS(db, fetch_text(other, NEAREST), NEAREST);
 }
 
 TEST(a_clone_stays_writable_and_can_be_indexed_again) {
@@ -140,4 +152,18 @@ TEST(the_text_encoding_does_not_matter) {
     create_source(db, "", 100);
     run(db, CREATE_INDEX "; %s", SOME_WRITES);
     expect_sound(open_database(path));
+}
+
+static const char *const calls_by_name[] = {"count(*) FROM aura_graph('nn', 1)", "aura_info('nn') ->> 'rows'",
+                                            "count(*) FROM aura_kmeans('nn', 2)"};
+
+TEST_EACH(a_view_in_an_attached_database_never_gets_another_index, COUNT(calls_by_name)) {
+    sqlite3 *db = open_indexed(":memory:", "", 100), *aux = open_indexed(scratch_path("aux"), "", 30);
+    run(db, "ATTACH %Q AS aux", scratch_path("aux"));
+    EXPECT_ROWS(db, "100", "SELECT %s", calls_by_name[_i]);
+    run(aux, "CREATE VIEW v AS SELECT %s", calls_by_name[_i]);
+    expect_error(db, "ambiguous|'aux.nn'", "SELECT * FROM aux.v");
+    EXPECT_ROWS(db, "100|30", "SELECT aura_info('main.nn') ->> 'rows', count(*) FROM aura_graph('aux.nn', 1)");
+    run(db, "DROP TABLE main.nn");
+    EXPECT_ROWS(db, "30", "SELECT * FROM aux.v");
 }

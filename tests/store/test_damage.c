@@ -222,3 +222,37 @@ TEST_EACH(a_foreign_table_of_the_same_name_is_reported_and_can_be_dropped, 2) {
     run(db, "DROP TABLE nn; %s", SOME_WRITES);
     expect_no_trace(db);
 }
+
+static const char *const own_tables[][2] = {
+    {"nn_cmm", "id, dist AS bytes"},
+    {"nn_marker", "id AS rowid"},
+    {"nn_pending", "id AS seq, 0 AS token, id AS old_id, id AS new_id, 1 AS done"},
+};
+static const char *const impostors[] = {
+    "CREATE VIEW %s AS SELECT %s FROM nn WHERE query_id = 1",
+    "CREATE VIEW %s AS WITH endless(id, dist) AS (SELECT 1, 1 UNION ALL SELECT id + 1, 1 FROM endless) SELECT %s FROM endless",
+};
+
+TEST_EACH(a_view_in_place_of_a_table_is_never_run, 2 * COUNT(own_tables) * COUNT(impostors)) {
+    const char *const *table = own_tables[_i / 2 / COUNT(impostors)];
+    sqlite3 *db = open_indexed(scratch_path("db"), "", ROWS);
+    run(db, NEAREST "; DROP TABLE %s", table[0]);
+    run(db, impostors[_i / 2 % COUNT(impostors)], table[0], table[1]);
+    if (_i % 2) db = open_database(scratch_path("db"));
+    const char *const uses[] = {NEAREST, "SELECT aura_info('nn')", OPTIMIZE, REBUILD, INTEGRITY_CHECK};
+    for (int i = 0; i < COUNT(uses); i++)
+        ck_assert_int_eq(expect_error(db, text_of("%s|not an ordinary table", table[0]), "%s", uses[i]), SQLITE_CORRUPT_VTAB);
+    run(db, "BEGIN; DROP VIEW %s;" REBUILD, table[0]);
+    expect_sound(db);
+    run(db, "ROLLBACK; DROP TABLE nn; %s", SOME_WRITES);
+}
+
+static const char *const reentries[] = {OPTIMIZE, NEAREST, "SELECT aura_info('nn')"};
+
+TEST_EACH(a_trigger_on_its_own_table_cannot_reenter_the_index, COUNT(reentries)) {
+    sqlite3 *db = open_indexed(":memory:", "", ROWS);
+    run(db, "CREATE TRIGGER again AFTER INSERT ON nn_cmm BEGIN %s; END", reentries[_i]);
+    expect_error(db, "from within", OPTIMIZE);
+    run(db, "DROP TRIGGER again");
+    expect_sound(db);
+}

@@ -148,7 +148,7 @@ static void fail_each_event(int scenario, Fault fault, bool wal, int stride) {
     for (int lasting = 0; lasting < 2; lasting++)
         for (int events = lasting * stride / 2; survive_fault(&trial, events, lasting); events += stride)
             faults++;
-    REQUIRE(faults > 0 || scenario > 0, "CREATE met no fault, so none is being injected");
+    REQUIRE(faults > 0, "no fault was injected into: %s", trial.scenario.statement);
 }
 
 TEST_EACH(sqlite_runs_out_of_memory, COUNT(scenarios)) {

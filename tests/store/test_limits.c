@@ -27,6 +27,15 @@ TEST(a_table_may_have_1500_columns) {
     expect_answers(open_database(path), "nn", (Model){.table = "t"});
 }
 
+TEST(sqlites_widest_table_needs_one_column_left_out) {
+    sqlite3 *db = open_memory();
+    int columns = sqlite3_limit(db, SQLITE_LIMIT_COLUMN, 2000) < 2000 ? 0 : 2000;
+    create_random_table(db, &(Random){10}, "t", memset(scratch_alloc((size_t)columns + 1, 1), 'u', (size_t)columns), 5);
+    expect_error(db, "limit of 1999|exclude", "CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    run(db, "UPDATE t SET c1000 = 'word'; CREATE VIRTUAL TABLE nn USING aura_knn(t); UPDATE t SET c1999 = 5 WHERE rowid < 3");
+    ck_assert_int_eq(fetch_int(db, "SELECT id FROM nn('{\"c1999\": 5}', 1)"), 1);
+}
+
 TEST(query_text_is_limited_to_a_megabyte) {
     sqlite3 *db = open_indexed(":memory:", "", 100);
     const char *padded = "SELECT id, dist FROM nn WHERE query = printf('[0.5, -50, %%*d]', %d, 2) AND k = 5";
@@ -91,6 +100,65 @@ TEST_EACH(long_work_reports_progress_and_stops_when_told, COUNT(long_work)) {
         ck_assert_int_lt(progress.calls, many);
         expect_sound(db);
     }
+}
+
+static const char *const longer_work[] = {
+    "SELECT max(score) FROM nn WHERE outlier = 'kth'",
+    "SELECT * FROM aura_graph('nn', 20) LIMIT 1",
+    "SELECT * FROM aura_kmeans('nn', 300) LIMIT 1",
+};
+
+TEST_EACH(a_progress_handler_with_a_long_period_can_stop_long_work, COUNT(longer_work)) {
+    sqlite3 *db = open_memory();
+    create_random_table(db, &(Random){10}, "t", "uuuuuuuuuuuuuu", 30000);
+    run(db, "CREATE VIRTUAL TABLE nn USING aura_knn(t); SELECT aura_config('threads', 1)");
+    Progress progress = {.db = db, .stop_at = 1};
+    sqlite3_stmt *statement = prepare(db, "SELECT * FROM (%s)", longer_work[_i]);
+    sqlite3_progress_handler(db, 200000, on_progress, &progress);
+    ck_assert_int_eq(sqlite3_step(statement), SQLITE_INTERRUPT);
+    sqlite3_finalize(statement);
+}
+
+static const char *const passing_categories[] = {
+    "SELECT count(*) FROM n JOIN nn ON nn.query = aura_vector(1, 'new ' || (i + %d)) AND nn.k = 1",
+    // The outer stream holds the model all the while.
+    ("SELECT count(*) FROM (SELECT id FROM nn WHERE query_id = 1 AND dist + 0 < 9 LIMIT 1), n "
+     "JOIN nn ON nn.query = json_object('kind', 'new ' || (i + %d)) AND nn.k = 1"),
+    "INSERT INTO changer SELECT 'new ' || (i + %d) FROM n",
+};
+
+TEST_EACH(categories_that_no_row_has_are_forgotten, 2 * COUNT(passing_categories)) {
+    enum { EACH = 20000 };
+    Watch *watch = watch_extension();
+    sqlite3 *db = open_memory();
+    run(db, "SELECT aura_config('cache_mb', %d); CREATE TABLE t(x, kind); INSERT INTO t VALUES (1, 'a'), (2, 'b');"
+            "CREATE TABLE n AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT i FROM n;"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, categorical=kind); CREATE VIEW changer(kind) AS SELECT 1;"
+            "CREATE TRIGGER change INSTEAD OF INSERT ON changer BEGIN UPDATE t SET kind = new.kind WHERE x = 2;"
+            " SELECT id FROM nn WHERE query_id = 1 AND k = 1; END", _i % 2, EACH);
+    run(db, passing_categories[_i / 2], 0);
+    long before = watch->bytes;
+    for (int round = 1; round <= 2; round++) run(db, passing_categories[_i / 2], round * EACH);
+    ck_assert_int_lt(watch->bytes - before, MEGABYTE / 2);
+    expect_exact_query(oracle_load(db, (Model){.table = "t", .shapes = "uc"}), "nn", "2, 'a'", 2);
+}
+
+static const char *const conditions_on_id[] = {
+    "nn.dist <= 0.001 AND nn.id > t.rowid",
+    "nn.id BETWEEN t.rowid + 1 AND t.rowid + 3",
+    "nn.id IN (t.rowid + 1, t.rowid + 2)",
+    "nn.id < 4",
+};
+
+TEST_EACH(a_condition_on_id_in_a_join_costs_nothing_by_the_size_of_the_table, COUNT(conditions_on_id)) {
+    Watch *watch = watch_extension();
+    sqlite3 *db = open_indexed(":memory:", "", 50000);
+    const char *join = "SELECT count(*) FROM t CROSS JOIN nn WHERE t.rowid <= 1000 AND nn.query_id = t.rowid AND %s";
+    run(db, join, conditions_on_id[_i]);
+    long before = watch->ever;
+    run(db, join, conditions_on_id[_i]);
+    // A bit for each row, made for each search, would come to 6 MB.
+    ck_assert_int_lt(watch->ever - before, MEGABYTE);
 }
 
 TEST(memory_stays_within_cache_mb_and_twice_the_index) {

@@ -26,6 +26,18 @@ static void expect_followed(Pair pair, const char *index, Model model, const cha
         expect_answers(open_database(pair.path), index, model);
         run(pair.db, "INSERT INTO %s(%s) VALUES ('integrity-check'), ('rebuild')", index, index);
     }
+    sqlite3 *later = open_database(pair.path);
+    expect_followed_cheaply(later, text_of("DELETE FROM %s WHERE rowid = 1", model.table), index, model);
+    ck_assert_int_eq(work_so_far(later).builds, 0);
+}
+
+TEST_EACH(an_unrelated_change_costs_one_audit, WAYS) {
+    Pair pair = open_pair(_i, "");
+    Work before = work_so_far(pair.db);
+    run(pair.migrator, "CREATE TABLE unrelated(a)");
+    expect_answers(pair.db, "nn", plain_model);
+    Work work = work_since(pair.db, before);
+    ck_assert(work.audits == 1 && work.builds == 0);
 }
 
 TEST_EACH(renaming_the_index_is_followed, BARE) {

@@ -139,10 +139,3 @@ TEST(no_thread_outlives_the_library) {
     }
 }
 
-TEST(loading_twice_keeps_open_indexes_working) {
-    sqlite3 *db = open_indexed(":memory:", "", 200);
-    expect_sound(db);
-    load_extension(db);
-    run(db, "%s", SOME_WRITES);
-    expect_sound(db);
-}

@@ -18,6 +18,65 @@ TEST_EACH(every_connection_sees_each_write, 2) {
         expect_answers(reader, "nn", plain_model);
         expect_sound(db);
     }
+    ck_assert_int_eq(work_so_far(reader).builds, 0);
+}
+
+enum { LARGE = 20000 };
+
+TEST(a_new_connection_reads_the_stored_matrix_and_few_rows) {
+    const char *path = scratch_path("db");
+    run(open_indexed(path, "", LARGE), ONE_WRITE);
+    sqlite3 *db = open_database(path);
+    run(db, NEAREST);
+    Work work = work_so_far(db);
+    ck_assert(work.loads == 1 && work.builds == 0 && work.audits == 0 && work.rows_replayed == 1);
+    ck_assert(work.rows_fetched >= 5 && work.rows_fetched < LARGE / 20);
+}
+
+TEST(many_searches_load_the_values_once) {
+    const char *path = scratch_path("db");
+    open_indexed(path, "", LARGE);
+    sqlite3 *db = open_database(path);
+    run(db, "SELECT count(*) FROM t JOIN nn ON nn.query_id = t.rowid AND nn.k = 5 WHERE t.rowid <= 1000");
+    Work work = work_so_far(db);
+    ck_assert(work.audits == 1 && work.builds == 0 && work.rows_fetched < LARGE / 4);
+}
+
+TEST(a_write_or_a_rollback_costs_only_its_rows) {
+    sqlite3 *db = open_indexed(":memory:", "", 2000);
+    expect_followed_cheaply(db, "INSERT INTO t VALUES (9, 9, 9), (8, 8, 8)", "nn", plain_model);
+    expect_followed_cheaply(db, "DELETE FROM t WHERE c0 > 7", "nn", plain_model);
+    run(db, "BEGIN");
+    expect_followed_cheaply(db, "UPDATE t SET c0 = -c0 WHERE rowid <= 10", "nn", plain_model);
+    Work before = work_so_far(db);
+    run(db, "ROLLBACK");
+    expect_answers(db, "nn", plain_model);
+    Work work = work_since(db, before);
+    ck_assert(work.rows_replayed == 10 && !work.builds && !work.loads && !work.audits && !work.copies);
+}
+
+TEST(changing_most_rows_costs_one_build) {
+    sqlite3 *db = open_indexed(":memory:", "", 2000);
+    Work before = work_so_far(db);
+    run(db, "UPDATE t SET c0 = -c0");
+    expect_answers(db, "nn", plain_model);
+    Work work = work_since(db, before);
+    ck_assert(work.builds == 1 && work.rows_replayed == 0);
+}
+
+static const char *const endless_limits[] = {"LIMIT -1 OFFSET 2", "LIMIT -5", "LIMIT '-1' OFFSET 2"};
+
+TEST_EACH(a_stream_with_a_negative_limit_outlasts_a_write, COUNT(endless_limits)) {
+    const char *path = scratch_path("db");
+    open_indexed(path, "", LARGE);
+    sqlite3 *db = open_database(path);
+    sqlite3_stmt *stream = prepare(db, "SELECT id, dist FROM nn WHERE query_id = 1 ORDER BY dist %s", endless_limits[_i]);
+    Hits due = oracle_rank_from(oracle_load(db, plain_model), 1);
+    int skipped = strstr(endless_limits[_i], "OFFSET") ? 3 : 1;
+    ck_assert(next_row(stream));
+    run(db, "UPDATE t SET c0 = 1 - c0 WHERE c2 = 1");
+    expect_same_hits(read_hits(stream), (Hits){due.count - skipped, due.at + skipped}, 0, "the stream");
+    sqlite3_finalize(stream);
 }
 
 TEST(searching_never_writes) {
@@ -43,7 +102,7 @@ TEST(optimize_stores_what_was_pending) {
     ck_assert_int_gt(fetch_int(db, pending), 0);
     run(db, OPTIMIZE);
     ck_assert_int_eq(fetch_int(db, pending), 0);
-    expect_sound(open_database(path));
+    ck_assert_int_eq(work_so_far(open_stored(path)).rows_replayed, 0);
 }
 
 TEST(other_writes_to_the_index_are_refused) {

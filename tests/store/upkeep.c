@@ -47,6 +47,26 @@ void expect_sound(sqlite3 *db) {
     run(db, INTEGRITY_CHECK);
 }
 
+sqlite3 *open_stored(const char *path) {
+    sqlite3 *db = open_database(path);
+    expect_answers(db, "nn", plain_model);
+    Work work = work_so_far(db);
+    REQUIRE(work.loads == 1 && work.builds == 0, "%ld loads and %ld builds", work.loads, work.builds);
+    return db;
+}
+
+void expect_followed_cheaply(sqlite3 *db, const char *write, const char *index, Model model) {
+    expect_answers(db, index, model);
+    Work before = work_so_far(db);
+    run(db, "%s", write);
+    long changed = sqlite3_changes(db);
+    expect_answers(db, index, model);
+    Work work = work_since(db, before);
+    REQUIRE(changed > 0 && work.rows_replayed == changed && !work.builds && !work.loads && !work.audits,
+            "%ld rows replayed for %ld changed, with %ld builds, %ld loads and %ld audits", work.rows_replayed, changed,
+            work.builds, work.loads, work.audits);
+}
+
 void expect_rebuild_mends(sqlite3 *db) {
     expect_error(db, "'rebuild'", NEAREST);
     run(db, REBUILD);

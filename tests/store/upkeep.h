@@ -3,6 +3,7 @@
 #define TESTS_UPKEEP_H
 
 #include "support/test.h"
+#include "support/work.h"
 
 #define SHAPES "uGt"
 #define CREATE_INDEX "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=(c0, c1, c2), bins=16)"
@@ -14,6 +15,8 @@
 #define SOME_WRITES                                                                                          \
     "INSERT INTO t(c0, c1, c2) VALUES (0.5, -50, 2);"                                                        \
     "UPDATE t SET c0 = 1 - c0 WHERE _rowid_ % 11 = 0; DELETE FROM t WHERE _rowid_ % 13 = 0;"
+
+#define ONE_WRITE "UPDATE t SET c0 = c0 / 2 + 0.125 WHERE _rowid_ = (SELECT min(_rowid_) FROM t)"
 
 extern const Model plain_model;
 
@@ -27,6 +30,10 @@ sqlite3 *open_vectors(const char *path, int length);
 void expect_answers(sqlite3 *db, const char *index, Model model);
 // Searches of nn agree with brute force, and it passes its integrity check.
 void expect_sound(sqlite3 *db);
+// Opens a new connection, which must answer rightly from the stored matrix, with no build.
+sqlite3 *open_stored(const char *path);
+// After `write`, searches are right at the cost of reading the changed rows alone.
+void expect_followed_cheaply(sqlite3 *db, const char *write, const char *index, Model model);
 // A search of nn fails and names 'rebuild', which mends it.
 void expect_rebuild_mends(sqlite3 *db);
 // Searches of nn agree with brute force, or fail and name 'rebuild'.

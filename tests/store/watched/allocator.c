@@ -13,6 +13,7 @@
 __attribute__((visibility("default"))) Watch allocator_watch;
 
 static bool allowed(size_t size) {
+    allocator_watch.ever += (long)size;
     if (allocator_watch.refuses && allocator_watch.refuses()) return false;
     return !allocator_watch.cap || allocator_watch.bytes + (long)size <= allocator_watch.cap;
 }

@@ -1,0 +1,18 @@
+#include "vtab/reports/report.h"
+
+Status report_reserve_groups(Report *report, size_t count) {
+    report->groups = calloc(count + 1, sizeof *report->groups);
+    return report->groups ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+Status report_group_by_slot(Report *report, const Model *model, const uint32_t *sizes) {
+    uint32_t *slots = NULL;
+    TRY(report_reserve_groups(report, model->row_count));
+    TRY(model_slots_by_id(model, &slots));
+    for (uint32_t i = 0; i < model->row_count; i++)
+        if (!sizes || sizes[slots[i]])
+            report->groups[report->group_count++] =
+                (Group){model->ids[slots[i]], sizes ? sizes[slots[i]] : 1, slots[i]};
+    free(slots);
+    return SQLITE_OK;
+}

@@ -1,3 +1,0 @@
-DROP TABLE IF EXISTS "{schema}"."{index}_cmm";
-DROP TABLE IF EXISTS "{schema}"."{index}_marker";
-DROP TABLE IF EXISTS "{schema}"."{index}_pending";
