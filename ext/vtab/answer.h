@@ -48,7 +48,6 @@ typedef struct Cursor {
     Answer answer;
     Question question;
     int plan;
-    bool has_no_outer_join; /* if that is known */
     Record record;
     Selection selection;
     Loan loan; /* held only while later batches or `detail` may need the model */

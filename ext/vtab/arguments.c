@@ -40,6 +40,13 @@ Status argument_word(Host *host, const char *owner, const char *name, sqlite3_va
     return refuse_argument(host, message, &cell);
 }
 
+Status refuse_absent_input(Host *host, const char *owner, const char *name) {
+    return REFUSE(host,
+                  "%s: %s is used, but was not given to the search; give it with =, and in a LEFT JOIN put "
+                  "%s = ... in the ON clause",
+                  owner, name, name);
+}
+
 int failure_code(Status status) {
     ASSERT(status != STATUS_STOP && status != STATUS_UNREADABLE && status != STATUS_TOO_LARGE);
     return status < 0 ? SQLITE_ERROR : status;

@@ -2,7 +2,6 @@
 
 #include "vtab/arguments.h"
 #include "vtab/detail.h"
-#include "vtab/outer_join.h"
 
 static Status result_detail(Cursor *cursor, sqlite3_context *context) {
     IndexTable *table = cursor_table(cursor);
@@ -33,14 +32,12 @@ static bool was_given(const Question *question, int column) {
     }
 }
 
-/* An input reads back as the value in force, since SQLite checks any second condition on it against that. */
+/* An input reads back as it was given, since SQLite checks any second condition on it against that. */
 static Status result_input(Cursor *cursor, sqlite3_context *context, int column) {
     const Task *task = &cursor->question.task;
     const Subject *subject = &cursor->question.subject;
-    Host *host = &cursor_index(cursor)->site.host;
-    if (column == AT_K && task->k == NOT_GIVEN) return refuse_absent_input(host, "aura_knn", "k");
     if (!was_given(&cursor->question, column))
-        TRY(allow_absent_input(host, "aura_knn", column_names[column], &cursor->has_no_outer_join));
+        return refuse_absent_input(&cursor_index(cursor)->site.host, "aura_knn", column_names[column]);
     Text query = subject->query.text;
     if (column == AT_QUERY && subject->query.type == SQLITE_TEXT)
         sqlite3_result_text(context, query.bytes, (int)query.size, SQLITE_TRANSIENT);
@@ -53,7 +50,7 @@ static Status result_input(Cursor *cursor, sqlite3_context *context, int column)
         sqlite3_result_int64(context, (int64_t)task->margin);
     else if (column == AT_MARGIN)
         sqlite3_result_double(context, task->margin);
-    if (column == AT_OUTLIER && task->outlier != NOT_GIVEN) sqlite3_result_text(context, outlier_names[task->outlier], -1, SQLITE_STATIC);
+    if (column == AT_OUTLIER) sqlite3_result_text(context, outlier_names[task->outlier], -1, SQLITE_STATIC);
     return SQLITE_OK;
 }
 

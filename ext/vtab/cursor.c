@@ -17,7 +17,6 @@ int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
     table->open_cursors++;
     cursor->base.pVtab = base;
     cursor->changes_at_sync = -1;
-    cursor->has_no_outer_join = false;
     *opened = &cursor->base;
     return SQLITE_OK;
 }

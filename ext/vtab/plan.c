@@ -19,6 +19,9 @@ static bool take_inputs(Planner *planner) {
                   {AT_METHOD, ROLE_METHOD}, {AT_MARGIN, ROLE_MARGIN}, {AT_OUTLIER, ROLE_OUTLIER}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         if (!planner_take_input(planner, inputs[i].column, inputs[i].role)) return false;
+    /* Either of these two does for both. */
+    if (planner_has(planner, ROLE_QUERY) || planner_has(planner, ROLE_QUERY_ID))
+        planner->absent_inputs &= ~(uint64_t)(1 << AT_QUERY | 1 << AT_QUERY_ID);
     return true;
 }
 

@@ -2,6 +2,9 @@
 
 #include "base/assert.h"
 
+/* A plan that lacks an input which the statement uses must lose to an OR whose every branch gives it. */
+enum { ABSENT_INPUT_PENALTY = 1000 };
+
 static bool is_limit(int op) {
     return op == SQLITE_INDEX_CONSTRAINT_LIMIT || op == SQLITE_INDEX_CONSTRAINT_OFFSET;
 }
@@ -47,10 +50,12 @@ bool planner_take_input(Planner *planner, int column, char role) {
     if (planner_take(planner, column, MATCH_INPUT, role)) return true;
     for (int i = 0; i < planner->info->nConstraint; i++)
         if (planner_matches(planner, i, column, MATCH_INPUT)) return false;
+    planner->absent_inputs |= (uint64_t)1 << column;
     return true;
 }
 
 int planner_finish(Planner *planner) {
+    if (planner->absent_inputs & planner->info->colUsed) planner->info->estimatedCost *= ABSENT_INPUT_PENALTY;
     planner->info->idxStr = sqlite3_mprintf("%s", planner->roles);
     planner->info->needToFreeIdxStr = true;
     return planner->info->idxStr ? SQLITE_OK : SQLITE_NOMEM;

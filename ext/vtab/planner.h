@@ -16,6 +16,7 @@ typedef struct Planner {
     int id_alias;              /* a column that is another name for `id`, or else AT_ID */
     char roles[MAX_ROLES + 1]; /* a character for each argument of xFilter, in order */
     int count;
+    uint64_t absent_inputs; /* a bit for each column */
 } Planner;
 
 typedef enum {

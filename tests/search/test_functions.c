@@ -32,7 +32,8 @@ TEST(info_needs_an_index) {
     expect_error(db, "plain", "SELECT aura_info('plain')");
 }
 
-static const char *const calls_on_a_view[] = {"aura_info('v')", "* FROM aura_graph('v', 2)", "* FROM aura_impute('v', 2)"};
+static const char *const calls_on_a_view[] = {"aura_info('v')", "* FROM aura_graph('v', 2)",
+                                              "* FROM aura_impute('v', 2)"};
 
 TEST_EACH(a_view_of_an_index_is_no_index, COUNT(calls_on_a_view)) {
     sqlite3 *db = open_memory();
@@ -63,7 +64,8 @@ static const char *const votes[][2] = {
 };
 
 TEST_EACH(labels_compare_as_categories_do, COUNT(votes)) {
-    EXPECT_ROWS(open_memory(), votes[_i][0], "SELECT quote(aura_vote(column1, 1)) FROM (VALUES %s)", votes[_i][1]);
+    EXPECT_ROWS(open_memory(), votes[_i][0], "SELECT quote(aura_vote(column1, 1)) FROM (VALUES %s)",
+                votes[_i][1]);
 }
 
 TEST(settings_belong_to_one_connection) {

@@ -62,28 +62,27 @@ static const char *const withheld_inputs[][2] = {
 };
 
 // SQLite may instead see that the join is an inner one, and pass the input on.
-TEST_EACH(no_input_that_a_left_join_withholds_loses_rows_in_silence, 2 * COUNT(withheld_inputs)) {
+TEST_EACH(no_input_that_a_left_join_withholds_loses_rows_in_silence, COUNT(withheld_inputs)) {
     sqlite3 *db = open_grid();
-    const char *sql = text_of("SELECT count(*) FROM r left/**/Outer\nJOIN %s", withheld_inputs[_i / 2][1]);
-    if (_i % 2) {
-        run(db, "CREATE VIEW v AS %s", sql);
-        sql = "SELECT * FROM v";
-    }
+    const char *sql = text_of("SELECT count(*) FROM r LEFT JOIN %s", withheld_inputs[_i][1]);
     if (try_run(db, "%s", sql) == SQLITE_OK)
         ck_assert_int_ge(fetch_int(db, "%s", sql), 300);
     else
-        expect_error(db, text_of("put %s = ... in the ON", withheld_inputs[_i / 2][0]), "%s", sql);
+        expect_error(db, text_of("put %s = ... in the ON", withheld_inputs[_i][0]), "%s", sql);
 }
 
-static const char *const either_report[][3] = {
+static const char *const either_question[][3] = {
     {"aura_kmeans", "index_name = 'nn' AND clusters = 2", "index_name = 'nn' AND clusters = 3"},
-    {"aura_kmeans", "index_name = 'nn' AND clusters = 2 AND seed = 1", "index_name = 'nn' AND clusters = 2 AND seed = 2"},
+    {"aura_kmeans", "index_name = 'nn' AND clusters = 2 AND seed = 1",
+     "index_name = 'nn' AND clusters = 2 AND seed = 2"},
     {"aura_graph", "index_name = 'nn' AND k = 2", "index_name = 'other' AND k = 2"},
     {"aura_graph", "index_name = 'nn' AND k = 1", "index_name = 'nn' AND k = 3"},
+    {"nn", "query_id = 1 AND k = 2 AND method = 'scan'", "query_id = 1 AND k = 2 AND method = 'pyramid'"},
+    {"nn", "query_id = 1 AND k = 2 AND outlier = 'mean'", "query_id = 1 AND k = 3 AND outlier = 'kth'"},
 };
 
-TEST_EACH(each_branch_of_an_or_keeps_its_report, COUNT(either_report)) {
-    const char *const *parts = either_report[_i];
+TEST_EACH(each_branch_of_an_or_keeps_its_own_rows, COUNT(either_question)) {
+    const char *const *parts = either_question[_i];
     sqlite3 *db = open_grid();
     run(db, "CREATE VIRTUAL TABLE other USING aura_knn(r, columns=a)");
     const char *count = text_of("SELECT count(*) FROM %s WHERE", parts[0]);
@@ -119,8 +118,15 @@ TEST_EACH(a_listed_input_leaves_every_join_order_open, COUNT(listed_inputs_read_
     EXPECT_ROWS(open_grid(), "600", "SELECT count(*) FROM %s", listed_inputs_read_first[_i]);
 }
 
-static const char *const id_ranges[] = {"> 150", "< 4", "BETWEEN 7 AND 19", ">= 298.5", "> 300", "BETWEEN 9 AND 3",
-                                        "> -9223372036854775808", "< 9223372036854775807", "BETWEEN 20 AND 280"};
+static const char *const id_ranges[] = {"> 150",
+                                        "< 4",
+                                        "BETWEEN 7 AND 19",
+                                        ">= 298.5",
+                                        "> 300",
+                                        "BETWEEN 9 AND 3",
+                                        "> -9223372036854775808",
+                                        "< 9223372036854775807",
+                                        "BETWEEN 20 AND 280"};
 
 TEST_EACH(a_range_of_ids_gives_what_a_filter_does, COUNT(id_ranges)) {
     sqlite3 *db = open_grid();

@@ -146,7 +146,8 @@ TEST(every_form_of_a_vector_query) {
 
 TEST(hidden_columns_show_their_values) {
     sqlite3 *db = open_points();
-    EXPECT_ROWS(db, "[0, 0]|1|exact|10", "SELECT query, k, method, margin FROM nn('[0, 0]', 1)");
+    EXPECT_ROWS(db, "[0, 0]|1|NULL", "SELECT query, k, query_id FROM nn('[0, 0]', 1)");
+    expect_error(db, "margin is used", "SELECT margin FROM nn('[0, 0]', 1)");
     EXPECT_ROWS(db, "3|scan",
                 "SELECT query_id, method FROM nn WHERE query_id = 3 AND k = 1 AND method = 'scan'");
 }
@@ -195,12 +196,13 @@ static sqlite3 *open_three_columns(void) {
 }
 
 // The first two take 12 bytes as JSONB, as three floats do.
-static const char *const jsonb_queries[] = {"[42,99,77.3]", "[null,\"99\",77.256]", "[42,99,77]", "{\"c\":77.3}",
-                                            "{\"a\":42,\"c\":777}"};
+static const char *const jsonb_queries[] = {"[42,99,77.3]", "[null,\"99\",77.256]", "[42,99,77]",
+                                            "{\"c\":77.3}", "{\"a\":42,\"c\":777}"};
 
 TEST_EACH(jsonb_reads_as_its_text_does, sqlite3_libversion_number() >= 3045000 ? COUNT(jsonb_queries) : 0) {
     sqlite3 *db = open_three_columns();
-    EXPECT_ROWS(db, fetch_text(db, "SELECT * FROM nn(%Q)", jsonb_queries[_i]), "SELECT * FROM nn(jsonb(%Q))", jsonb_queries[_i]);
+    EXPECT_ROWS(db, fetch_text(db, "SELECT * FROM nn(%Q)", jsonb_queries[_i]), "SELECT * FROM nn(jsonb(%Q))",
+                jsonb_queries[_i]);
     expect_error(db, "has 4 values", "SELECT * FROM nn(jsonb('[1,2,3,4444]'))");
 }
 
@@ -219,9 +221,10 @@ TEST(a_table_named_json_each_does_not_read_the_query) {
 
 TEST(a_query_id_that_can_be_no_rowid_is_explained) {
     sqlite3 *db = open_three_columns();
-    expect_error(db, "query_id|BLOB of 8 bytes|NumPy", "SELECT id FROM nn WHERE query_id = x'0100000000000000'");
+    expect_error(db, "query_id|BLOB of 8 bytes|NumPy",
+                 "SELECT id FROM nn WHERE query_id = x'0100000000000000'");
     expect_error(db, "query_id|'u-1'", "SELECT id FROM nn WHERE query_id = 'u-1'");
-    expect_error(db, "query_id|'1.5'", "SELECT score FROM nn WHERE query_id = '1.5' AND outlier = 'kth'");
+    expect_error(db, "query_id|1.5", "SELECT score FROM nn WHERE query_id = '1.5' AND outlier = 'kth'");
     EXPECT_ROWS(db, "2", "SELECT count(*) FROM nn WHERE query_id = ' 1 '");
     EXPECT_ROWS(db, "", "SELECT id FROM nn WHERE query_id IN (1.5, 99, NULL)");
 }

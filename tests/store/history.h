@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     Random random;
     const char *path;
-    bool tracing, wal, recursive_triggers, writers_need_extension;
+    bool large, tracing, wal, recursive_triggers, writers_need_extension;
     int id_limit;
     Client clients[ROLES];
     Role writer;
@@ -41,7 +41,7 @@ typedef struct {
 } History;
 
 // history_setup.c
-void start_history(History *history, int seed);
+void start_history(History *history, int seed, bool large);
 void connect_client(History *history, Role role);
 void create_history_index(History *history, int index);
 bool one_in(History *history, int chances);

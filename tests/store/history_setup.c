@@ -20,6 +20,12 @@ static const Design designs[] = {
       .metric = METRIC_L1}},
 };
 
+// With this many rows and attributes, a search goes down two levels of boxes and screens by 4-bit codes.
+enum { LARGE_ROWS = 36000 };
+#define WIDE_COLUMNS "c0, c1, c2, w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11"
+static const Design wide_design = {
+    "columns=(" WIDE_COLUMNS ")", "uGtuuuuuuuuuuuu", {.table = "t", .columns = WIDE_COLUMNS}};
+
 static const char *const user_triggers[] = {
     "BEFORE INSERT ON t WHEN new.c2 = $N BEGIN SELECT RAISE($E); END",
     "BEFORE UPDATE ON t WHEN new.c2 = $N BEGIN SELECT RAISE($E); END",
@@ -111,7 +117,8 @@ static void run_as_writer(History *history, const char *sql) {
 
 void create_history_index(History *history, int index) {
     static const int bins[] = {2, 20, 64, 300};
-    const Design *design = history->designs[index] = &RANDOM_ITEM(&history->random, designs);
+    const Design *design = history->designs[index] =
+        history->large && index == 0 ? &wide_design : &RANDOM_ITEM(&history->random, designs);
     run_as_writer(history, text_of("CREATE VIRTUAL TABLE nn%d USING aura_knn(t, %s, bins=%d)", index,
                                    design->options, RANDOM_ITEM(&history->random, bins)));
 }
@@ -134,13 +141,17 @@ static void create_tables(History *history) {
     apply_to_both(
         history, "CREATE TRIGGER on_delete AFTER DELETE ON owners WHEN 0 BEGIN SELECT RAISE(ABORT, ''); END;"
                  "CREATE TRIGGER on_update AFTER UPDATE ON owners WHEN 0 BEGIN SELECT RAISE(ABORT, ''); END");
-    int rows = RANDOM_ITEM(random, sizes);
+    int rows = history->large ? LARGE_ROWS : RANDOM_ITEM(random, sizes);
     history->id_limit = rows + 5;
     Random same = *random;
     insert_random_rows(history->clients[FIRST].db, random, "t", "uGtC", rows);
     insert_random_rows(history->twin, &same, "t", "uGtC", rows);
     traced(history, FIRST, text_of("-- inserts %d random rows", rows));
     apply_to_both(history, "UPDATE t SET code = iif(rowid < 10, rowid, NULL), owner = rowid % 5");
+    for (int i = 0; history->large && i < 12; i++)
+        apply_to_both(history,
+                      text_of("ALTER TABLE t ADD w%d REAL AS (CAST(c0 * %d AS INT) %% 1009 / 1009.0)", i,
+                              1000003 + 77773 * i));
 }
 
 // The newest trigger fires first, so this is called both before and after the indexes are made.
@@ -157,15 +168,16 @@ static void create_user_triggers(History *history, const char *prefix) {
                           prefix, trigger[0], trigger[1], trigger[1]));
 }
 
-void start_history(History *history, int seed) {
+void start_history(History *history, int seed, bool large) {
     *history = (History){.random = {(uint64_t)seed},
+                         .large = large,
                          .path = scratch_path("history.db"),
                          .tracing = setting("HISTORY_TRACE", 0),
                          .writer = FIRST,
                          .twin = open_without_extension(":memory:")};
     history->wal = one_in(history, 2);
     history->recursive_triggers = one_in(history, 3);
-    history->writers_need_extension = one_in(history, 5);
+    history->writers_need_extension = !large && one_in(history, 5);
     history->index_count = one_in(history, 3) ? 2 : 1;
     configure(history, history->twin);
     connect_client(history, FIRST);

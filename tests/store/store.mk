@@ -10,17 +10,20 @@ $(WATCHED_LIBRARY): tests/store/watched/allocator.c tests/store/watch.h $(OBJECT
 test-suites: $(if $(filter tests/store/%,$(TESTS)),$(WATCHED_LIBRARY))
 test-suites: export AURAKNN_WATCHED_LIBRARY := $(abspath $(WATCHED_LIBRARY))
 
-.PHONY: test-histories test-faults test-threads
+.PHONY: test-histories test-faults test-threads test-mutants
+
+test-mutants: $(BUILD)/run-tests
+	$(Q)TEST_PROGRAM=$< bash tests/store/mutants.sh
 
 # `make test` runs a sample of each of these two.
 test-histories:
-	HISTORIES=$(or $(HISTORIES),100000) $(MAKE) test-suites TESTS=tests/store/test_histories.c
+	$(Q)HISTORIES=$(or $(HISTORIES),100000) $(MAKE) test TESTS=tests/store/test_histories.c
 
 test-faults:
-	FAULT_STRIDE=1 $(MAKE) test-suites TESTS=tests/store/test_faults.c
+	$(Q)FAULT_STRIDE=1 $(MAKE) test TESTS=tests/store/test_faults.c
 
 # SQLite is not instrumented, so the sanitizer cannot see how it guards the memory that WAL readers share.
 test-threads:
-	TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' $(MAKE) test-suites \
+	$(Q)TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' $(MAKE) test-suites \
 	  TESTS=tests/store/test_threads.c BUILD=$(BUILD)/threads LIBRARY=$(BUILD)/threads/auraknn.$(SUFFIX) \
-	  CFLAGS='-O1 -g -fsanitize=thread'
+	  CFLAGS='$(CHECKED) -O1 -g -fsanitize=thread'

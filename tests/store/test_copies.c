@@ -163,7 +163,8 @@ TEST_EACH(a_view_in_an_attached_database_never_gets_another_index, COUNT(calls_b
     EXPECT_ROWS(db, "100", "SELECT %s", calls_by_name[_i]);
     run(aux, "CREATE VIEW v AS SELECT %s", calls_by_name[_i]);
     expect_error(db, "ambiguous|'aux.nn'", "SELECT * FROM aux.v");
-    EXPECT_ROWS(db, "100|30", "SELECT aura_info('main.nn') ->> 'rows', count(*) FROM aura_graph('aux.nn', 1)");
+    EXPECT_ROWS(db, "100|30",
+                "SELECT aura_info('main.nn') ->> 'rows', count(*) FROM aura_graph('aux.nn', 1)");
     run(db, "DROP TABLE main.nn");
     EXPECT_ROWS(db, "30", "SELECT * FROM aux.v");
 }

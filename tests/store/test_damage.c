@@ -230,7 +230,8 @@ static const char *const own_tables[][2] = {
 };
 static const char *const impostors[] = {
     "CREATE VIEW %s AS SELECT %s FROM nn WHERE query_id = 1",
-    "CREATE VIEW %s AS WITH endless(id, dist) AS (SELECT 1, 1 UNION ALL SELECT id + 1, 1 FROM endless) SELECT %s FROM endless",
+    "CREATE VIEW %s AS WITH endless(id, dist) AS (SELECT 1, 1 UNION ALL SELECT id + 1, 1 FROM endless) "
+    "SELECT %s FROM endless",
 };
 
 TEST_EACH(a_view_in_place_of_a_table_is_never_run, 2 * COUNT(own_tables) * COUNT(impostors)) {
@@ -241,7 +242,8 @@ TEST_EACH(a_view_in_place_of_a_table_is_never_run, 2 * COUNT(own_tables) * COUNT
     if (_i % 2) db = open_database(scratch_path("db"));
     const char *const uses[] = {NEAREST, "SELECT aura_info('nn')", OPTIMIZE, REBUILD, INTEGRITY_CHECK};
     for (int i = 0; i < COUNT(uses); i++)
-        ck_assert_int_eq(expect_error(db, text_of("%s|not an ordinary table", table[0]), "%s", uses[i]), SQLITE_CORRUPT_VTAB);
+        ck_assert_int_eq(expect_error(db, text_of("%s|not an ordinary table", table[0]), "%s", uses[i]),
+                         SQLITE_CORRUPT_VTAB);
     run(db, "BEGIN; DROP VIEW %s;" REBUILD, table[0]);
     expect_sound(db);
     run(db, "ROLLBACK; DROP TABLE nn; %s", SOME_WRITES);

@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *before, *statement;
+    bool spares_libc; // only SQLite allocates
 } Scenario;
 
 #define WARM "SELECT count(*) FROM nn WHERE query_id = 1;"
@@ -17,34 +18,36 @@ typedef struct {
 
 static const Scenario scenarios[] = {
     // These write.
-    {"DROP TABLE nn", CREATE_INDEX},
-    {"DROP TABLE nn; BEGIN", CREATE_INDEX},
-    {WARM, "UPDATE t SET c0 = c0 / 2 WHERE c2 = 1"},
-    {"", OPTIMIZE},
-    {WARM "BEGIN", OPTIMIZE},
-    {WARM "BEGIN", REBUILD},
-    {WARM, "DROP TABLE nn"},
-    {WARM, "ALTER TABLE nn RENAME TO near"},
-    {"", MIXED},
+    {"DROP TABLE nn", CREATE_INDEX, false},
+    {"DROP TABLE nn; BEGIN", CREATE_INDEX, false},
+    {WARM, "UPDATE t SET c0 = c0 / 2 WHERE c2 = 1", true},
+    {"", OPTIMIZE, false},
+    {WARM "BEGIN", OPTIMIZE, false},
+    {WARM "BEGIN", REBUILD, false},
+    {WARM, "DROP TABLE nn", true},
+    {WARM, "ALTER TABLE nn RENAME TO near", false},
+    {"", MIXED, false},
     // These only read.
-    {"", NEAREST},
-    {WARM "UPDATE t SET c0 = 2 * c0 WHERE c2 = 1; DELETE FROM t WHERE rowid = 5", NEAREST},
-    {WARM "INSERT INTO t(c0, c1, c2) SELECT c0 + 1, c1, c2 FROM t", NEAREST},
-    {WARM "BEGIN; UPDATE t SET c0 = 3 WHERE c2 = 1;" WARM "ROLLBACK", NEAREST},
-    {WARM "UPDATE OR REPLACE t SET code = 1 WHERE rowid < 4", NEAREST},
-    {WARM "VACUUM", NEAREST},
-    {"SELECT aura_config('cache_mb', 0)", "SELECT id, dist FROM nn WHERE query_id = 1 AND id IN (2, 3, 4)"},
-    {MIXED, "SELECT id, detail FROM mixed WHERE query = '{\"c0\": 0.5, \"label\": \"new\"}' LIMIT 3"},
-    {WARM, "SELECT id FROM nn WHERE query = aura_vector(0.5, '-50', NULL) AND method = 'pyramid' AND k = 3"},
-    {WARM, "SELECT aura_vote(id % 3, dist), aura_mean(id, dist) FROM nn WHERE query_id = 1 AND k = 9"},
-    {WARM, "SELECT aura_info('nn')"},
-    {WARM, INTEGRITY_CHECK},
-    {WARM, "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = 3 LIMIT 3"},
-    {WARM, "SELECT score FROM nn WHERE outlier = 'lof' AND k = 3 AND query_id = 1"},
-    {WARM, "SELECT * FROM aura_impute('nn', 3) LIMIT 3"},
-    {WARM, "SELECT * FROM aura_graph('nn', 3) LIMIT 3"},
-    {WARM, "SELECT * FROM aura_graph('nn', 3, 'znp') LIMIT 3"},
-    {WARM, "SELECT * FROM aura_kmeans('nn', 3, 1) LIMIT 3"},
+    {"", NEAREST, false},
+    {WARM "UPDATE t SET c0 = 2 * c0 WHERE c2 = 1; DELETE FROM t WHERE rowid = 5", NEAREST, false},
+    {WARM "INSERT INTO t(c0, c1, c2) SELECT c0 + 1, c1, c2 FROM t", NEAREST, false},
+    {WARM "BEGIN; UPDATE t SET c0 = 3 WHERE c2 = 1;" WARM "ROLLBACK", NEAREST, false},
+    {WARM "UPDATE OR REPLACE t SET code = 1 WHERE rowid < 4", NEAREST, false},
+    {WARM "VACUUM", NEAREST, false},
+    {"SELECT aura_config('cache_mb', 0)", "SELECT id, dist FROM nn WHERE query_id = 1 AND id IN (2, 3, 4)",
+     false},
+    {MIXED, "SELECT id, detail FROM mixed WHERE query = '{\"c0\": 0.5, \"label\": \"new\"}' LIMIT 3", false},
+    {WARM, "SELECT id FROM nn WHERE query = aura_vector(0.5, '-50', NULL) AND method = 'pyramid' AND k = 3",
+     false},
+    {WARM, "SELECT aura_vote(id % 3, dist), aura_mean(id, dist) FROM nn WHERE query_id = 1 AND k = 9", false},
+    {WARM, "SELECT aura_info('nn')", true},
+    {WARM, INTEGRITY_CHECK, false},
+    {WARM, "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = 3 LIMIT 3", false},
+    {WARM, "SELECT score FROM nn WHERE outlier = 'lof' AND k = 3 AND query_id = 1", false},
+    {WARM, "SELECT * FROM aura_impute('nn', 3) LIMIT 3", false},
+    {WARM, "SELECT * FROM aura_graph('nn', 3) LIMIT 3", false},
+    {WARM, "SELECT * FROM aura_graph('nn', 3, 'znp') LIMIT 3", false},
+    {WARM, "SELECT * FROM aura_kmeans('nn', 3, 1) LIMIT 3", false},
 };
 
 enum { WRITING_SCENARIOS = 9 };
@@ -148,7 +151,8 @@ static void fail_each_event(int scenario, Fault fault, bool wal, int stride) {
     for (int lasting = 0; lasting < 2; lasting++)
         for (int events = lasting * stride / 2; survive_fault(&trial, events, lasting); events += stride)
             faults++;
-    REQUIRE(faults > 0, "no fault was injected into: %s", trial.scenario.statement);
+    bool immune = fault == FAULT_LIBC_MEMORY && trial.scenario.spares_libc;
+    REQUIRE((faults == 0) == immune, "%d faults were injected into: %s", faults, trial.scenario.statement);
 }
 
 TEST_EACH(sqlite_runs_out_of_memory, COUNT(scenarios)) {

@@ -174,10 +174,10 @@ static void (*const steps[])(History *) = {
     reconnect,        expect_same_tables,
 };
 
-TEST_EACH(histories_match_brute_force_and_a_twin, setting("HISTORIES", 400)) {
+static void play_history(int seed, bool large) {
     History history;
     prefer_files_in_memory();
-    start_history(&history, setting("HISTORY_SEED", 0) + _i);
+    start_history(&history, setting("HISTORY_SEED", 0) + seed, large);
     for (int step = 0; step < STEPS; step++) RANDOM_ITEM(&history.random, steps)(&history);
 
     for (Role role = 0; role < ROLES; role++) release_snapshot(&history, role);
@@ -186,4 +186,12 @@ TEST_EACH(histories_match_brute_force_and_a_twin, setting("HISTORIES", 400)) {
     expect_same_tables(&history);
     for (Role role = 0; role < BARE; role++) check_search(&history, role);
     for (int index = 0; index < history.index_count; index++) run_command(&history, index, "integrity-check");
+}
+
+TEST_EACH(histories_match_brute_force_and_a_twin, setting("HISTORIES", 400)) {
+    play_history(_i, false);
+}
+
+TEST_EACH(so_do_histories_of_large_tables, 1 + setting("HISTORIES", 400) / 200) {
+    play_history(_i, true);
 }

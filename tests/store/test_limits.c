@@ -30,9 +30,11 @@ TEST(a_table_may_have_1500_columns) {
 TEST(sqlites_widest_table_needs_one_column_left_out) {
     sqlite3 *db = open_memory();
     int columns = sqlite3_limit(db, SQLITE_LIMIT_COLUMN, 2000) < 2000 ? 0 : 2000;
-    create_random_table(db, &(Random){10}, "t", memset(scratch_alloc((size_t)columns + 1, 1), 'u', (size_t)columns), 5);
+    create_random_table(db, &(Random){10}, "t",
+                        memset(scratch_alloc((size_t)columns + 1, 1), 'u', (size_t)columns), 5);
     expect_error(db, "limit of 1999|exclude", "CREATE VIRTUAL TABLE nn USING aura_knn(t)");
-    run(db, "UPDATE t SET c1000 = 'word'; CREATE VIRTUAL TABLE nn USING aura_knn(t); UPDATE t SET c1999 = 5 WHERE rowid < 3");
+    run(db, "UPDATE t SET c1000 = 'word'; CREATE VIRTUAL TABLE nn USING aura_knn(t); UPDATE t SET c1999 = 5 "
+            "WHERE rowid < 3");
     ck_assert_int_eq(fetch_int(db, "SELECT id FROM nn('{\"c1999\": 5}', 1)"), 1);
 }
 
@@ -131,11 +133,14 @@ TEST_EACH(categories_that_no_row_has_are_forgotten, 2 * COUNT(passing_categories
     enum { EACH = 20000 };
     Watch *watch = watch_extension();
     sqlite3 *db = open_memory();
-    run(db, "SELECT aura_config('cache_mb', %d); CREATE TABLE t(x, kind); INSERT INTO t VALUES (1, 'a'), (2, 'b');"
-            "CREATE TABLE n AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT i FROM n;"
-            "CREATE VIRTUAL TABLE nn USING aura_knn(t, categorical=kind); CREATE VIEW changer(kind) AS SELECT 1;"
-            "CREATE TRIGGER change INSTEAD OF INSERT ON changer BEGIN UPDATE t SET kind = new.kind WHERE x = 2;"
-            " SELECT id FROM nn WHERE query_id = 1 AND k = 1; END", _i % 2, EACH);
+    run(db,
+        "SELECT aura_config('cache_mb', %d); CREATE TABLE t(x, kind); INSERT INTO t VALUES (1, 'a'), (2, "
+        "'b');"
+        "CREATE TABLE n AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d) SELECT i FROM n;"
+        "CREATE VIRTUAL TABLE nn USING aura_knn(t, categorical=kind); CREATE VIEW changer(kind) AS SELECT 1;"
+        "CREATE TRIGGER change INSTEAD OF INSERT ON changer BEGIN UPDATE t SET kind = new.kind WHERE x = 2;"
+        " SELECT id FROM nn WHERE query_id = 1 AND k = 1; END",
+        _i % 2, EACH);
     run(db, passing_categories[_i / 2], 0);
     long before = watch->bytes;
     for (int round = 1; round <= 2; round++) run(db, passing_categories[_i / 2], round * EACH);
@@ -153,7 +158,8 @@ static const char *const conditions_on_id[] = {
 TEST_EACH(a_condition_on_id_in_a_join_costs_nothing_by_the_size_of_the_table, COUNT(conditions_on_id)) {
     Watch *watch = watch_extension();
     sqlite3 *db = open_indexed(":memory:", "", 50000);
-    const char *join = "SELECT count(*) FROM t CROSS JOIN nn WHERE t.rowid <= 1000 AND nn.query_id = t.rowid AND %s";
+    const char *join =
+        "SELECT count(*) FROM t CROSS JOIN nn WHERE t.rowid <= 1000 AND nn.query_id = t.rowid AND %s";
     run(db, join, conditions_on_id[_i]);
     long before = watch->ever;
     run(db, join, conditions_on_id[_i]);

@@ -40,11 +40,15 @@ TEST_EACH(a_second_copy_of_sqlite_needs_a_second_copy_of_the_library, CAN_LOAD_S
 
     char *error = NULL;
     const char *entry = "sqlite3_auraknn_init";
-    ck_assert_int_eq(other_sqlite3_load_extension(second, getenv("AURAKNN_LIBRARY"), entry, &error), SQLITE_ERROR);
+    ck_assert_int_eq(other_sqlite3_load_extension(second, getenv("AURAKNN_LIBRARY"), entry, &error),
+                     SQLITE_ERROR);
     ck_assert_ptr_nonnull(strstr(error, "another copy of SQLite"));
     copy_file(getenv("AURAKNN_LIBRARY"), scratch_path("auraknn.so"));
-    ck_assert_int_eq(other_sqlite3_load_extension(second, scratch_path("auraknn.so"), entry, &error), SQLITE_OK);
-    ck_assert_int_eq(other_sqlite3_exec(second, "CREATE TABLE t(c0, c1, c2);" CREATE_INDEX ";" NEAREST, NULL, NULL, NULL), SQLITE_OK);
+    ck_assert_int_eq(other_sqlite3_load_extension(second, scratch_path("auraknn.so"), entry, &error),
+                     SQLITE_OK);
+    ck_assert_int_eq(
+        other_sqlite3_exec(second, "CREATE TABLE t(c0, c1, c2);" CREATE_INDEX ";" NEAREST, NULL, NULL, NULL),
+        SQLITE_OK);
     expect_sound(db);
 }
 

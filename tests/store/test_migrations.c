@@ -27,7 +27,9 @@ static void expect_followed(Pair pair, const char *index, Model model, const cha
         run(pair.db, "INSERT INTO %s(%s) VALUES ('integrity-check'), ('rebuild')", index, index);
     }
     sqlite3 *later = open_database(pair.path);
-    expect_followed_cheaply(later, text_of("DELETE FROM %s WHERE rowid = 1", model.table), index, model);
+    expect_followed_cheaply(
+        later, text_of("DELETE FROM %s WHERE rowid = (SELECT min(rowid) FROM %s)", model.table, model.table),
+        index, model);
     ck_assert_int_eq(work_so_far(later).builds, 0);
 }
 

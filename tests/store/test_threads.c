@@ -138,4 +138,3 @@ TEST(no_thread_outlives_the_library) {
         while (count_threads() > threads) usleep(1000);
     }
 }
-

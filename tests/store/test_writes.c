@@ -44,7 +44,8 @@ TEST(many_searches_load_the_values_once) {
 
 TEST(a_write_or_a_rollback_costs_only_its_rows) {
     sqlite3 *db = open_indexed(":memory:", "", 2000);
-    expect_followed_cheaply(db, "INSERT INTO t VALUES (9, 9, 9), (8, 8, 8)", "nn", plain_model);
+    expect_followed_cheaply(db, "INSERT INTO t(rowid, c0, c1, c2) VALUES (5000, 9, 9, 9), (5001, 8, 8, 8)",
+                            "nn", plain_model);
     expect_followed_cheaply(db, "DELETE FROM t WHERE c0 > 7", "nn", plain_model);
     run(db, "BEGIN");
     expect_followed_cheaply(db, "UPDATE t SET c0 = -c0 WHERE rowid <= 10", "nn", plain_model);
@@ -70,7 +71,8 @@ TEST_EACH(a_stream_with_a_negative_limit_outlasts_a_write, COUNT(endless_limits)
     const char *path = scratch_path("db");
     open_indexed(path, "", LARGE);
     sqlite3 *db = open_database(path);
-    sqlite3_stmt *stream = prepare(db, "SELECT id, dist FROM nn WHERE query_id = 1 ORDER BY dist %s", endless_limits[_i]);
+    sqlite3_stmt *stream =
+        prepare(db, "SELECT id, dist FROM nn WHERE query_id = 1 ORDER BY dist %s", endless_limits[_i]);
     Hits due = oracle_rank_from(oracle_load(db, plain_model), 1);
     int skipped = strstr(endless_limits[_i], "OFFSET") ? 3 : 1;
     ck_assert(next_row(stream));

@@ -63,8 +63,8 @@ void expect_followed_cheaply(sqlite3 *db, const char *write, const char *index, 
     expect_answers(db, index, model);
     Work work = work_since(db, before);
     REQUIRE(changed > 0 && work.rows_replayed == changed && !work.builds && !work.loads && !work.audits,
-            "%ld rows replayed for %ld changed, with %ld builds, %ld loads and %ld audits", work.rows_replayed, changed,
-            work.builds, work.loads, work.audits);
+            "%ld rows replayed for %ld changed, with %ld builds, %ld loads and %ld audits",
+            work.rows_replayed, changed, work.builds, work.loads, work.audits);
 }
 
 void expect_rebuild_mends(sqlite3 *db) {

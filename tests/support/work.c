@@ -7,9 +7,12 @@ static long counter(sqlite3 *db, const char *name) {
 }
 
 Work work_since(sqlite3 *db, Work before) {
-    return (Work){counter(db, "loads") - before.loads, counter(db, "builds") - before.builds,
-                  counter(db, "audits") - before.audits, counter(db, "copies") - before.copies,
-                  counter(db, "rows_replayed") - before.rows_replayed, counter(db, "rows_fetched") - before.rows_fetched};
+    return (Work){counter(db, "loads") - before.loads,
+                  counter(db, "builds") - before.builds,
+                  counter(db, "audits") - before.audits,
+                  counter(db, "copies") - before.copies,
+                  counter(db, "rows_replayed") - before.rows_replayed,
+                  counter(db, "rows_fetched") - before.rows_fetched};
 }
 
 Work work_so_far(sqlite3 *db) {

@@ -2,7 +2,6 @@
 
 #include "vtab/arguments.h"
 #include "vtab/lookup.h"
-#include "vtab/outer_join.h"
 #include "vtab/planner.h"
 #include "vtab/reports/graph_report.h"
 #include "vtab/reports/impute_report.h"
@@ -36,7 +35,6 @@ typedef struct ReportCursor {
     bool has_id;
     int64_t id;
     uint64_t question; /* a hash of the arguments */
-    bool has_no_outer_join; /* if that is known */
 } ReportCursor;
 
 static ReportTable *table_of(const sqlite3_vtab_cursor *cursor) {
@@ -104,7 +102,7 @@ static int report_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
 static void clear_cursor(ReportCursor *cursor) {
     report_release(&cursor->shared);
     for (int i = 0; i < REPORT_ARGUMENTS; i++) sqlite3_value_free(cursor->given[i]);
-    *cursor = (ReportCursor){.base = cursor->base, .has_no_outer_join = cursor->has_no_outer_join};
+    *cursor = (ReportCursor){.base = cursor->base};
 }
 
 static int report_close(sqlite3_vtab_cursor *base) {
@@ -177,7 +175,7 @@ static int report_eof(sqlite3_vtab_cursor *base) {
 }
 
 static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
-    ReportCursor *cursor = (ReportCursor *)base;
+    const ReportCursor *cursor = (const ReportCursor *)base;
     const ReportKind *kind = table_of(base)->kind;
     int argument = column - kind->visible_columns;
     if (column == AT_ID) {
@@ -189,7 +187,7 @@ static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
     } else {
         Host host = {table_of(base)->connection->db, NULL};
         return table_failure(base->pVtab, &host,
-                             allow_absent_input(&host, kind->name, kind->argument_names[argument], &cursor->has_no_outer_join));
+                             refuse_absent_input(&host, kind->name, kind->argument_names[argument]));
     }
     return SQLITE_OK;
 }
