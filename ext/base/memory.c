@@ -6,14 +6,17 @@
 #include <sys/mman.h>
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20, /* on x86-64, and on aarch64 with 4 KB pages */
+    FIRST_CAPACITY = 8   /* spares an array the first three doublings */
+};
 
 /* Large enough to fail any allocation, small enough that adding to it cannot wrap. */
 static const size_t impossible_size = SIZE_MAX / 4;
 
 Status memory_reserve(void *array, size_t *capacity, size_t count, size_t item_size) {
     if (count > impossible_size / item_size) return STATUS_NO_MEMORY;
-    size_t wanted = GREATER(count, *capacity * 2 + 8);
+    size_t wanted = GREATER(count, *capacity * 2 + FIRST_CAPACITY);
     void *items = NULL;
     memcpy(&items, array, sizeof items);
     items = realloc(items, wanted * item_size);
@@ -44,6 +47,7 @@ Status arena_create(Arena *arena, ArenaLayout *layout, void *owner) {
     if (size >= HUGE_PAGE) madvise(arena->start, size, MADV_HUGEPAGE);
 #endif
     layout(arena, owner);
+    ASSERT(arena->size == size); /* a layout takes the same arrays both times */
     return STATUS_OK;
 }
 

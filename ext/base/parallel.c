@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include "base/assert.h"
 #include "base/bits.h"
 
 #include <pthread.h>
@@ -52,6 +53,7 @@ static uint32_t start_workers(Loop *loop, pthread_t *workers, uint32_t wanted) {
 }
 
 Status parallel_for(Crew crew, uint32_t count, uint32_t grain, LoopBody *body, void *context) {
+    ASSERT(grain > 0 && crew.threads <= MAX_THREADS);
     Loop loop = {.body = body, .context = context, .count = count, .grain = grain};
     pthread_t workers[MAX_THREADS];
     uint32_t threads = LESSER(crew.threads, divide_up(count, grain));

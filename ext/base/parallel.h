@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+/* Only to size arrays of workers: more than the cores of any likely host. */
 enum { MAX_THREADS = 256 };
 
 /*
@@ -16,6 +17,23 @@ enum { MAX_THREADS = 256 };
 typedef struct Poller {
     Status (*poll)(struct Poller *poller, uint32_t microseconds);
 } Poller;
+
+/* Long beside the cost of a poll, and too short for anyone to notice that an interrupt has waited. */
+enum { POLL_MICROSECONDS = 250 };
+
+/* Adds up small steps of work, and polls once for each POLL_MICROSECONDS of them. */
+typedef struct Pacer {
+    Poller *poller;
+    uint64_t nanoseconds;
+} Pacer;
+
+static inline Status pacer_add(Pacer *pacer, uint64_t nanoseconds) {
+    pacer->nanoseconds += nanoseconds;
+    if (pacer->nanoseconds < (uint64_t)POLL_MICROSECONDS * 1000) return STATUS_OK;
+    uint32_t microseconds = (uint32_t)(pacer->nanoseconds / 1000);
+    pacer->nanoseconds = 0;
+    return pacer->poller->poll(pacer->poller, microseconds);
+}
 
 /* What a whole piece of a parallel loop is taken to cost. Callers choose their grain to suit. */
 enum { PIECE_MICROSECONDS = 500 };

@@ -1,5 +1,6 @@
 #include "base/sort.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 
 #include <math.h>
@@ -12,7 +13,9 @@ void median_sample_add(MedianSample *sample, double value) {
     sample->sorted[at] = value;
 }
 
+/* A radix sort, a byte at a time from the lowest. It skips a byte that all keys share. */
 void sort_by_key(uint64_t *words, uint64_t *spare, size_t count) {
+    ASSERT(count <= UINT32_MAX);
     uint32_t starts[4][256] = {{0}};
     for (size_t i = 0; i < count; i++)
         for (int digit = 0; digit < 4; digit++) starts[digit][(words[i] >> (32 + 8 * digit)) & 255]++;
@@ -47,11 +50,20 @@ static size_t partition_words(uint64_t *words, size_t count, uint64_t pivot) {
     return below;
 }
 
-/* The word of a small random sample that stands where `rank` does, and never the sample's least. */
+enum { LARGEST_SAMPLE = 31 };
+
+/* Ranking a sample costs its size squared, which these steps keep to about one partition of the words. */
+static size_t pivot_sample_size(size_t count) {
+    return count >= 2048 ? LARGEST_SAMPLE : count >= 96 ? 7 : count >= 8 ? 3 : 2;
+}
+
+/*
+ * The word of a small random sample that stands where `rank` does. It is never the sample's least, so neither
+ * side of the partition is empty.
+ */
 static uint64_t choose_pivot(const uint64_t *words, size_t count, size_t rank, uint64_t *random) {
-    enum { LARGEST_SAMPLE = 31 };
     uint64_t sample[LARGEST_SAMPLE];
-    size_t size = count >= 2048 ? LARGEST_SAMPLE : count >= 96 ? 7 : count >= 8 ? 3 : 2;
+    size_t size = pivot_sample_size(count);
     uint32_t stride = (uint32_t)(count / size);
     for (size_t i = 0; i < size; i++) sample[i] = words[i * stride + random_below(random, stride)];
     size_t wanted = 1 + rank * (size - 1) / count;
@@ -68,6 +80,7 @@ void select_least(uint64_t *words, size_t count, size_t rank) {
     uint64_t random = count;
     while (rank > 0 && rank < count) {
         size_t below = partition_words(words, count, choose_pivot(words, count, rank, &random));
+        ASSERT(below > 0 && below < count);
         if (rank < below) {
             count = below;
         } else {

@@ -2,6 +2,7 @@
 
 #include "cmm/cache.h"
 #include "cmm/scales.h"
+#include "cmm/validate.h"
 
 typedef struct Audit {
     Model *model;
@@ -9,12 +10,49 @@ typedef struct Audit {
     uint32_t rows;
 } Audit;
 
+/* The coordinate of the farthest value in one direction that another parser could have made of the same text.
+ */
+static float drifted_coordinate(const Model *model, const void *row, uint32_t attribute, double toward) {
+    if (attribute >= model->layout.scalars || model->quantiser.categorical[attribute])
+        return model->coordinates[attribute];
+    double value = row_value(&model->layout, row, attribute);
+    for (int step = 0; step < PARSING_ULPS; step++) value = nextafter(value, toward);
+    return quantiser_coordinate(&model->quantiser, attribute, value);
+}
+
+static bool nearly_fits(const Model *model, uint32_t slot, const void *row) {
+    for (uint32_t i = 0; i < model->layout.attributes; i++)
+        if (!quantiser_covers(&model->quantiser, i, model_codes(model, slot)[(size_t)i * LEAF_ROWS],
+                              drifted_coordinate(model, row, i, -INFINITY),
+                              drifted_coordinate(model, row, i, INFINITY)))
+            return false;
+    for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) {
+        uint32_t i = model->boxes.axes[axis];
+        const float *box = boxes_low(&model->boxes, 0, slot / LEAF_ROWS, axis);
+        if (model->coordinates[i] != INFINITY && (drifted_coordinate(model, row, i, INFINITY) < box[0] ||
+                                                  drifted_coordinate(model, row, i, -INFINITY) > box[FANOUT]))
+            return false;
+    }
+    return true;
+}
+
+/* A value that has crossed a bin's edge takes the next code, so that codes still rise with values. */
+static bool refit(Model *model, uint32_t slot, const void *row) {
+    if (!nearly_fits(model, slot, row)) return false;
+    quantiser_encode(&model->quantiser, model->layout.attributes, model->coordinates,
+                     model_codes(model, slot));
+    boxes_widen_leaf(&model->boxes, slot / LEAF_ROWS, model->coordinates);
+    boxes_lift(&model->boxes, slot / LEAF_ROWS);
+    return true;
+}
+
 static void audit_slot(Audit *audit, uint32_t slot, const void *row) {
     Model *model = audit->model;
     quantiser_place_row(&model->quantiser, &model->layout, row, model->coordinates);
-    audit->agrees &= quantiser_describes(&model->quantiser, model->layout.attributes, model->coordinates,
-                                         model_codes(model, slot)) &&
-                     boxes_hold(&model->boxes, slot / LEAF_ROWS, model->coordinates);
+    bool fits = quantiser_describes(&model->quantiser, model->layout.attributes, model->coordinates,
+                                    model_codes(model, slot)) &&
+                boxes_hold(&model->boxes, slot / LEAF_ROWS, model->coordinates);
+    audit->agrees &= fits || refit(model, slot, row);
     scales_add(model, slot, row);
     cache_store(model, slot, row, model->coordinates);
 }
@@ -40,6 +78,8 @@ static Status audit_row(void *context, int64_t id, const void *row) {
 Status model_audit(Model *model, RowSource *source, uint64_t budget, bool *agrees) {
     uint32_t leaves = cache_leaves_within(model, budget);
     Audit audit = {.model = model, .was_cached = leaves == model->cache.leaves, .agrees = true};
+    Pacer pacer = {.poller = &source->poller};
+    model->unaudited = true;
     if (!audit.was_cached) TRY(cache_allocate(model, leaves));
     scales_reset(model);
     TRY(source->scan(source, audit_row, &audit));
@@ -50,8 +90,10 @@ Status model_audit(Model *model, RowSource *source, uint64_t budget, bool *agree
             uint32_t slot = leaf * LEAF_ROWS + take_bit(&live);
             audit_slot(&audit, slot, cache_row(model, slot));
         }
-        TRY(source->poller.poll(&source->poller, 10));
+        TRY(pacer_add(&pacer, model_leaf_nanoseconds(model)));
     }
+    model->unaudited = !audit.agrees;
+    ASSERT(!model_flaw(model));
     *agrees = audit.agrees;
     return STATUS_OK;
 }

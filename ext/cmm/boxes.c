@@ -18,6 +18,7 @@ void boxes_take(Boxes *boxes, uint32_t attributes, uint32_t leaves, Arena *arena
                 level[at + FANOUT + lane] = -INFINITY;
             }
         }
+        ASSERT(boxes->level_count < MAX_LEVELS);
         boxes->levels[boxes->level_count++] = level;
     } while (nodes > 1);
 }
@@ -39,6 +40,16 @@ bool boxes_hold(const Boxes *boxes, uint32_t leaf, const float *coordinates) {
         float coordinate = coordinates[boxes->axes[axis]];
         const float *low = boxes_low(boxes, 0, leaf, axis);
         if (coordinate != INFINITY && (coordinate < low[0] || coordinate > low[FANOUT])) return false;
+    }
+    return true;
+}
+
+bool boxes_have_valid_axes(const Boxes *boxes, uint32_t attributes) {
+    for (uint32_t axis = 0; axis < boxes->axis_count; axis++) {
+        if (attributes <= MAX_AXES ? boxes->axes[axis] != axis : boxes->axes[axis] >= attributes)
+            return false;
+        for (uint32_t earlier = 0; earlier < axis; earlier++)
+            if (boxes->axes[earlier] == boxes->axes[axis]) return false;
     }
     return true;
 }

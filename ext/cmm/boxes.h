@@ -1,7 +1,7 @@
 /*
  * The kd-tree, kept as bounding boxes alone. Level 0 has a box for each leaf, level 1 for each FANOUT leaves,
- * and so on. A node is FANOUT neighbouring boxes of one level, laid out for the kernel: [axis][low,
- * high][FANOUT]. Boxes leave out missing values, which are never nearer than present ones.
+ * and so on. A node is FANOUT neighbouring boxes of one level, laid out for the kernel: for each axis, FANOUT
+ * lows and then FANOUT highs. Boxes leave out missing values, which are never nearer than present ones.
  */
 #ifndef AURAKNN_BOXES_H
 #define AURAKNN_BOXES_H
@@ -9,7 +9,12 @@
 #include "base/memory.h"
 #include "kernel/kernel.h"
 
-enum { MAX_AXES = 64, MAX_LEVELS = 7, FANOUT_BITS = 4 };
+enum {
+    MAX_AXES = 64,  /* more than any path from the root splits on; also bounds the rounding of a float sum */
+    MAX_LEVELS = 7, /* FANOUT^7 leaves hold the most rows allowed */
+    FANOUT_BITS = 4
+};
+_Static_assert(FANOUT == 1 << FANOUT_BITS, "a box's parent is found by a shift");
 
 typedef struct Boxes {
     uint32_t axis_count;
@@ -33,6 +38,9 @@ static inline float *boxes_low(const Boxes *boxes, uint32_t level, uint32_t box,
 /* These take a row's coordinates for all attributes. */
 void boxes_widen_leaf(Boxes *boxes, uint32_t leaf, const float *coordinates);
 bool boxes_hold(const Boxes *boxes, uint32_t leaf, const float *coordinates);
+
+/* Whether the axes are different attributes. One taken twice would count twice in a bound. */
+bool boxes_have_valid_axes(const Boxes *boxes, uint32_t attributes);
 
 /* Widens the boxes above a leaf to hold its own. */
 void boxes_lift(Boxes *boxes, uint32_t leaf);

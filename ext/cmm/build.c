@@ -6,18 +6,24 @@
 #include "cmm/kd_order.h"
 #include "cmm/scales.h"
 #include "cmm/update.h"
+#include "cmm/validate.h"
 
+/* The sample that bins are cut from. It affects speed and the paper's recalls, but no exact answer. */
 enum {
-    SAMPLE_ROWS_A_BIN = 512,
-    LEAST_SAMPLE_ROWS = 1024,
-    SAMPLE_VALUES = 1 << 21, /* wide tables train on fewer rows */
-    LEAST_RUN_LEAVES = FANOUT
+    SAMPLE_ROWS_A_BIN = 512,  /* a bin's share of rows is then off by about 1 / sqrt(512), or 4% */
+    SAMPLE_VALUES = 1 << 21,  /* wide tables train on fewer rows, so that sorting them takes a bounded time */
+    LEAST_SAMPLE_ROWS = 1024, /* but on enough to give each of the most bins a row */
+    AXIS_SAMPLE_ROWS = 1100 /* for ranking attributes; just above what `axis_spread` takes for a small part */
 };
+
+/* Whatever the budget, a run is at least one node. */
+enum { LEAST_RUN_LEAVES = FANOUT };
 
 typedef struct Builder {
     Model *model;
     RowSource *source;
     Crew crew;
+    Pacer pacer;
     uint32_t rows, seen;
     bool in_one_run;
 
@@ -54,6 +60,7 @@ static uint32_t next_sampled(const Builder *builder) {
 }
 
 static void keep_row(Builder *builder, int64_t id, const void *row) {
+    ASSERT(builder->run_count < builder->run_capacity);
     builder->run_ids[builder->run_count] = id;
     memcpy(run_row(builder, builder->run_count++), row, builder->model->layout.row_size);
 }
@@ -75,19 +82,18 @@ static Axis attribute_axis(const Builder *builder, uint32_t attribute, const flo
 
 /* Boxes cover all attributes or, of too many, those along which the sample spreads most. */
 static Status choose_axes(Builder *builder) {
-    enum { FEW = 1100 };
     Model *model = builder->model;
     const Layout *layout = &model->layout;
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) model->boxes.axes[axis] = axis;
     if (layout->attributes <= MAX_AXES) return STATUS_OK;
 
-    uint32_t count = LESSER(builder->sample_count, (uint32_t)FEW);
+    uint32_t count = LESSER(builder->sample_count, (uint32_t)AXIS_SAMPLE_ROWS);
     uint64_t *ranking = calloc(2 * (size_t)layout->attributes, sizeof *ranking);
     if (!ranking) return STATUS_NO_MEMORY;
-    const void *rows[FEW];
-    double inverse_norms[FEW];
-    float coordinates[FEW];
-    uint64_t positions[FEW];
+    const void *rows[AXIS_SAMPLE_ROWS];
+    double inverse_norms[AXIS_SAMPLE_ROWS];
+    float coordinates[AXIS_SAMPLE_ROWS];
+    uint64_t positions[AXIS_SAMPLE_ROWS];
     for (uint32_t i = 0; i < count; i++) {
         rows[i] = builder->sample[(uint64_t)i * builder->sample_count / count];
         inverse_norms[i] = row_inverse_norm(layout, rows[i]);
@@ -117,7 +123,7 @@ static Status train(Builder *builder) {
     return choose_axes(builder);
 }
 
-/* The room for the sketch first holds the run's coordinates, an axis at a time. */
+/* Until the rows are in order, the room for cached coordinates holds them by axis instead of by leaf. */
 static Status place_run_rows(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     (void)worker;
     const Builder *builder = context;
@@ -127,21 +133,20 @@ static Status place_run_rows(void *context, uint32_t worker, uint32_t begin, uin
         double inverse_norm = row_inverse_norm(&model->layout, row);
         for (size_t axis = 0; axis < model->boxes.axis_count; axis++) {
             uint32_t attribute = model->boxes.axes[axis];
-            builder->run.sketch[axis * builder->run_count + position] = quantiser_coordinate(
+            builder->run.coordinates[axis * builder->run_count + position] = quantiser_coordinate(
                 &model->quantiser, attribute, row_value(&model->layout, row, attribute) * inverse_norm);
         }
     }
     return STATUS_OK;
 }
 
-/*
- * Moves the rows into order in place, one cycle of the permutation at a time. A set key marks a row as moved.
- */
+/* Moves the rows into order in place, a cycle of the permutation at a time. A set key marks a moved row. */
 static Status permute_run(Builder *builder) {
-    enum { MOVES_BETWEEN_POLLS = 4096 };
+    enum { MISS_NANOSECONDS = 25, BYTES_A_NANOSECOND = 8 }; /* a move is a read at random, and a copy */
     size_t size = builder->model->layout.row_size;
+    uint64_t move_nanoseconds = MISS_NANOSECONDS + size / BYTES_A_NANOSECOND;
+    Pacer pacer = builder->pacer;
     uint64_t *order = builder->order;
-    uint32_t moves = 0;
     for (uint32_t i = 0; i < builder->run_count; i++) order[i] = word_index(order[i]);
     for (uint32_t start = 0; start < builder->run_count; start++) {
         if (word_key(order[start])) continue;
@@ -151,20 +156,22 @@ static Status permute_run(Builder *builder) {
             memcpy(run_row(builder, to), from == start ? builder->model->spare_row : run_row(builder, from),
                    size);
             order[to] = pack_word(1, from);
-            if (++moves % MOVES_BETWEEN_POLLS == 0)
-                TRY(builder->crew.poller->poll(builder->crew.poller, 100));
+            TRY(pacer_add(&pacer, move_nanoseconds));
         }
     }
+    builder->pacer = pacer;
     return STATUS_OK;
 }
 
 static Status flush_run(Builder *builder) {
+    enum { PLACED_VALUES_A_PIECE = 1 << 17 }; /* PIECE_MICROSECONDS, at about 4 ns each */
     Model *model = builder->model;
     Axis axes[MAX_AXES];
     for (size_t axis = 0; axis < model->boxes.axis_count; axis++)
-        axes[axis] =
-            attribute_axis(builder, model->boxes.axes[axis], builder->run.sketch + axis * builder->run_count);
-    TRY(parallel_for(builder->crew, builder->run_count, 4096, place_run_rows, builder));
+        axes[axis] = attribute_axis(builder, model->boxes.axes[axis],
+                                    builder->run.coordinates + axis * builder->run_count);
+    TRY(parallel_for(builder->crew, builder->run_count, PLACED_VALUES_A_PIECE / model->boxes.axis_count,
+                     place_run_rows, builder));
     TRY(kd_order(axes, model->boxes.axis_count, builder->order, builder->run_count, builder->crew));
     TRY(permute_run(builder));
     for (uint32_t position = 0; position < builder->run_count; position++) {
@@ -172,7 +179,7 @@ static Status flush_run(Builder *builder) {
         model_append(model, id, run_row(builder, position));
         if (model->slot_count % LEAF_ROWS && position + 1 < builder->run_count) continue;
         boxes_lift(&model->boxes, (model->slot_count - 1) / LEAF_ROWS);
-        TRY(builder->crew.poller->poll(builder->crew.poller, 10));
+        TRY(pacer_add(&builder->pacer, model_leaf_nanoseconds(model)));
     }
     builder->run_count = 0;
     return STATUS_OK;
@@ -192,9 +199,8 @@ static Status reserve_room(Builder *builder, uint64_t budget) {
     builder->in_one_run = leaves >= divide_up(builder->rows, LEAF_ROWS);
     /* Half the budget, to leave room for sorting. Whole nodes, so that no box spans two runs. */
     if (!builder->in_one_run) leaves = GREATER(leaves / 2 / FANOUT * FANOUT, (uint32_t)LEAST_RUN_LEAVES);
-    TRY(cache_allocate(model, leaves));
-    builder->run = model->cache;
-    if (!builder->in_one_run) model->cache = (Cache){0};
+    TRY(cache_arrays_create(&builder->run, cache_shape(model), leaves));
+    if (builder->in_one_run) model->cache = builder->run;
     builder->run_capacity = LESSER(leaves * LEAF_ROWS, builder->rows);
 
     uint32_t wanted = LESSER(layout->bins * SAMPLE_ROWS_A_BIN, SAMPLE_VALUES / layout->attributes);
@@ -203,6 +209,7 @@ static Status reserve_room(Builder *builder, uint64_t budget) {
 }
 
 static Status fill_model(Builder *builder, uint64_t budget) {
+    scales_reset(builder->model);
     TRY(reserve_room(builder, budget));
     TRY(train(builder));
     if (!builder->in_one_run) {
@@ -211,17 +218,18 @@ static Status fill_model(Builder *builder, uint64_t budget) {
     }
     if (builder->run_count) TRY(flush_run(builder));
     builder->model->ordered_slots = builder->model->slot_count;
+    ASSERT(!model_flaw(builder->model));
     return model_settle(builder->model, builder->source);
 }
 
 Status model_build(const Layout *layout, RowSource *source, uint64_t budget, uint32_t threads,
                    Model **built) {
-    Builder builder = {.source = source, .crew = {threads, &source->poller}};
+    Builder builder = {.source = source, .crew = {threads, &source->poller}, .pacer.poller = &source->poller};
     TRY(source->count(source, &builder.rows));
     TRY(model_create(layout, builder.rows, &builder.model));
     Status status = fill_model(&builder, budget);
     arena_free(&builder.arena);
-    if (!builder.in_one_run) arena_free(&builder.run.arena);
+    if (!builder.in_one_run) cache_arrays_free(&builder.run);
     if (status)
         model_release(builder.model);
     else

@@ -1,6 +1,8 @@
 #include "cmm/format.h"
 
 #include "base/endian.h"
+#include "cmm/scales.h"
+#include "cmm/validate.h"
 
 void channel_bytes(Channel *channel, void *bytes, size_t size) {
     if (!channel->status) channel->status = channel->move(channel, bytes, size);
@@ -11,19 +13,22 @@ void channel_require(Channel *channel, bool valid) {
     if (!valid && !channel->status) channel->status = STATUS_CORRUPT;
 }
 
-/* Numbers of `size` bytes each. Swapping twice puts them back as they were after a write. */
-static void channel_numbers(Channel *channel, void *numbers, size_t size, size_t count) {
-    for (int pass = 0; pass < 2; pass++) {
-        for (uint8_t *number = numbers; little_endian(1) != 1 && number < (uint8_t *)numbers + size * count;
-             number += size) {
-            for (size_t i = 0; i < size / 2; i++) {
-                uint8_t byte = number[i];
-                number[i] = number[size - 1 - i];
-                number[size - 1 - i] = byte;
-            }
+static void reverse_each(uint8_t *numbers, size_t size, size_t count) {
+    for (uint8_t *number = numbers; number < numbers + size * count; number += size) {
+        for (size_t i = 0; i < size / 2; i++) {
+            uint8_t byte = number[i];
+            number[i] = number[size - 1 - i];
+            number[size - 1 - i] = byte;
         }
-        if (pass == 0) channel_bytes(channel, numbers, size * count);
     }
+}
+
+/* Numbers of `size` bytes each. A big-endian host reverses them in place for the move, and back after it. */
+static void channel_numbers(Channel *channel, void *numbers, size_t size, size_t count) {
+    bool big_endian = little_endian(1) != 1;
+    if (big_endian && !channel->reading) reverse_each(numbers, size, count);
+    channel_bytes(channel, numbers, size * count);
+    if (big_endian) reverse_each(numbers, size, count);
 }
 
 void channel_u32(Channel *channel, uint32_t *value) {
@@ -79,9 +84,10 @@ static void move_attribute(Channel *channel, Model *model, uint32_t attribute) {
     channel_floats(channel, cuts, *bins);
     channel_require(channel, cuts[*bins - 1] == INFINITY);
     if (channel->reading) quantiser_reset_codes(quantiser, attribute);
-    for (size_t end = 0; end < 2; end++)
-        channel_floats(channel, quantiser_ranges(quantiser, attribute) + end * MAX_CODES,
-                       quantiser_missing_code(quantiser, attribute));
+    float *lows = quantiser_ranges(quantiser, attribute);
+    channel_floats(channel, lows, quantiser_missing_code(quantiser, attribute));
+    channel_floats(channel, lows + MAX_CODES, quantiser_missing_code(quantiser, attribute));
+    channel_require(channel, quantiser_is_ordered(quantiser, attribute));
 }
 
 /* Rowids are stored as offsets from the least, in as few bytes as the greatest needs. */
@@ -102,6 +108,7 @@ static IdPacking choose_packing(const Model *model) {
     return packing;
 }
 
+/* Each offset is moved as a whole word. The next overwrites its excess, or the mask removes that. */
 static void move_ids(Channel *channel, IdPacking packing, int64_t *ids, size_t count) {
     uint8_t bytes[(LEAF_ROWS + 1) * sizeof(uint64_t)] = {0};
     for (size_t i = 0; i < count && !channel->reading; i++)
@@ -144,12 +151,9 @@ static Status move_model(Channel *channel, Model *model) {
     channel_u32(channel, &attributes);
     channel_u32(channel, &bins);
     channel_require(channel, attributes == model->layout.attributes && bins == model->layout.bins);
-    channel_u64(channel, &(uint64_t){0}); /* format 1 kept a fingerprint of the rows here */
-    for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) {
-        channel_u32(channel, model->boxes.axes + axis);
-        channel_require(channel, attributes > MAX_AXES ? model->boxes.axes[axis] < attributes
-                                                       : model->boxes.axes[axis] == axis);
-    }
+    channel_u64(channel, &(uint64_t){0}); /* unused */
+    channel_numbers(channel, model->boxes.axes, sizeof *model->boxes.axes, model->boxes.axis_count);
+    channel_require(channel, boxes_have_valid_axes(&model->boxes, model->layout.attributes));
     for (uint32_t attribute = 0; attribute < attributes && !channel->status; attribute++)
         move_attribute(channel, model, attribute);
 
@@ -163,6 +167,7 @@ static Status move_model(Channel *channel, Model *model) {
 }
 
 Status format_write(Model *model, Channel *channel) {
+    ASSERT(model->row_count == model->slot_count);
     channel_u32(channel, &model->row_count);
     return move_model(channel, model);
 }
@@ -174,9 +179,12 @@ Status format_read(const Layout *layout, Channel *channel, uint64_t size, Model 
     TRY(channel->status);
     Model *read = NULL;
     TRY(model_create(layout, rows, &read));
+    scales_reset(read);
+    read->unaudited = true;
     read->row_count = read->slot_count = read->ordered_slots = rows;
     read->moments_known = false;
     Status status = move_model(channel, read);
+    ASSERT(status || !model_flaw(read));
     if (status)
         model_release(read);
     else

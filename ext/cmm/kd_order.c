@@ -1,5 +1,6 @@
 #include "cmm/kd_order.h"
 
+#include "base/assert.h"
 #include "base/bits.h"
 #include "base/sort.h"
 #include "kernel/kernel.h"
@@ -10,9 +11,19 @@
 /* Parts of at most this many rows are finished by one worker, between two polls. */
 enum { TASK_ROWS = LEAF_ROWS * FANOUT * FANOUT };
 
+/*
+ * A spread needs only to tell wide axes from narrow ones, so a sample will do. Parts within one node are many
+ * and their splits matter least, so they get a smaller one.
+ */
+enum { SPREAD_SAMPLE = 256, SMALL_SPREAD_SAMPLE = 48 };
+
+/* That of a fair coin, since any two categories are 1 apart. */
+static const double category_variance = 0.25;
+/* Above no spread, and below any real one. */
+static const double token_spread = 1e-30;
+
 double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
-    /* Small parts are many and their splits matter least, so they get a smaller sample. */
-    uint32_t stride = count / (count > LEAF_ROWS * FANOUT ? 256 : 48) + 1;
+    uint32_t stride = count / (count > LEAF_ROWS * FANOUT ? SPREAD_SAMPLE : SMALL_SPREAD_SAMPLE) + 1;
     double sum = 0;
     double squares = 0;
     double present = 0;
@@ -30,8 +41,8 @@ double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
         present++;
     }
     /* With nothing else to split on, parting gaps from values still brings equal rows together. */
-    if (!varies) return gaps && present > 0 ? 1e-30 : 0;
-    double variance = axis->categorical ? 0.25 : (squares - sum * sum / present) / present;
+    if (!varies) return gaps && present > 0 ? token_spread : 0;
+    double variance = axis->categorical ? category_variance : (squares - sum * sum / present) / present;
     return sqrt(GREATER(variance, 0) * present * stride / count) * axis->gain;
 }
 
@@ -62,16 +73,19 @@ static uint32_t split_part(const Ordering *ordering, Part part) {
     uint32_t subtree = LEAF_ROWS;
     while ((uint64_t)subtree * FANOUT < part.count) subtree *= FANOUT;
     uint32_t left = divide_up(part.count, subtree) / 2 * subtree;
+    ASSERT(left > 0 && left < part.count);
     select_least(rows, part.count, left);
     return left;
 }
 
 static void finish_part(const Ordering *ordering, Part part) {
-    Part waiting[32] = {part};
+    enum { MAX_DEPTH = 32 }; /* a split leaves at most two thirds of a part on either side */
+    Part waiting[MAX_DEPTH] = {part};
     for (size_t depth = 1; depth;) {
         part = waiting[--depth];
         if (part.count <= LEAF_ROWS) continue;
         uint32_t left = split_part(ordering, part);
+        ASSERT(depth + 2 <= MAX_DEPTH);
         waiting[depth++] = (Part){part.first + left, part.count - left};
         waiting[depth++] = (Part){part.first, left};
     }
@@ -93,6 +107,7 @@ static Status advance_parts(void *context, uint32_t worker, uint32_t begin, uint
     return STATUS_OK;
 }
 
+/* In rounds: each splits every large part once, and finishes the small ones. */
 Status kd_order(const Axis *axes, uint32_t axis_count, uint64_t *order, uint32_t count, Crew crew) {
     size_t most_parts = count / TASK_ROWS + 1;
     Part *parts = calloc(3 * most_parts, sizeof *parts);

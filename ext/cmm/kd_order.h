@@ -17,9 +17,7 @@ typedef struct Axis {
 /* The distance by which rows typically differ along an axis. `rows` are packed words. */
 double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count);
 
-/*
- * Fills `order` with packed words whose indexes are the rows. Splits fall between leaves and between nodes.
- */
+/* Fills `order` with packed words whose indexes are the rows. Splits fall between leaves and nodes. */
 Status kd_order(const Axis *axes, uint32_t axis_count, uint64_t *order, uint32_t count, Crew crew);
 
 #endif

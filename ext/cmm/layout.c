@@ -1,5 +1,7 @@
 #include "cmm/layout.h"
 
+#include "base/assert.h"
+
 #include <math.h>
 
 void layout_arrange(Layout *layout) {
@@ -9,6 +11,8 @@ void layout_arrange(Layout *layout) {
     layout->scalars = next;
     for (uint32_t i = 0; i < layout->column_count; i++) {
         if (!layout->columns[i].traits.vector) continue;
+        /* A vector's true distance knows no scale and no category. */
+        ASSERT(!layout->columns[i].traits.scaled && !layout->columns[i].traits.by_equality);
         layout->columns[i].first = next;
         next += layout->columns[i].width;
     }

@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Slots must fit in 32 bits with room to spare, and docs/exactness.md relies on the limit of attributes. */
 enum { MAX_ATTRIBUTES = 16384, MAX_ROWS = INT32_MAX, MIN_BINS = 2, MAX_BINS = 1024 };
 
 /* Unweighted, no sum of squared differences of such values overflows. */

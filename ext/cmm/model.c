@@ -2,10 +2,18 @@
 
 #include "base/hash.h"
 #include "base/sort.h"
-#include "cmm/cache.h"
-#include "cmm/scales.h"
 
-enum { LEAST_SPARE_LEAVES = 4 };
+/*
+ * Room for the tail. With an eighth to spare, the rebuilds of a growing table cost about nine rows' building
+ * for each row added. The least keeps a tiny table from being rebuilt every few rows.
+ */
+enum { LEAVES_PER_SPARE_LEAF = 8, LEAST_SPARE_LEAVES = 4 };
+
+/*
+ * In the slot table, runs of ID_RUN ids share a hash, so that a scan in id order reads it half a cache line
+ * at a time. A collision steps past the whole run.
+ */
+enum { ID_RUN = 8, COLLISION_STEP = ID_RUN + 1 };
 
 static void take_model_arrays(Arena *arena, void *owner) {
     Model *model = owner;
@@ -46,38 +54,37 @@ static Status allocate_model(Model shape, Model **allocated) {
 
 Status model_create(const Layout *layout, uint32_t rows, Model **created) {
     uint32_t leaves = divide_up(rows, LEAF_ROWS);
-    uint32_t capacity = leaves + GREATER(leaves / 8, (uint32_t)LEAST_SPARE_LEAVES);
+    uint32_t capacity = leaves + GREATER(leaves / LEAVES_PER_SPARE_LEAF, (uint32_t)LEAST_SPARE_LEAVES);
     TRY(allocate_model(
         (Model){
             .layout = *layout, .leaf_capacity = capacity, .least_id = INT64_MAX, .greatest_id = INT64_MIN},
         created));
     memset((*created)->live, 0, capacity * sizeof(uint64_t));
-    scales_reset(*created);
     return STATUS_OK;
 }
 
 Status model_copy(const Model *model, Model **copy) {
-    Model *twin = NULL;
-    TRY(allocate_model(*model, &twin));
-    memcpy(twin->arena.start, model->arena.start, model->arena.size);
-    if (cache_allocate(twin, model->cache.leaves)) {
-        model_release(twin);
+    Model *made = NULL;
+    TRY(allocate_model(*model, &made));
+    memcpy(made->arena.start, model->arena.start, model->arena.size);
+    if (cache_arrays_copy(&model->cache, &made->cache)) {
+        model_release(made);
         return STATUS_NO_MEMORY;
     }
-    if (model->cache.leaves)
-        memcpy(twin->cache.arena.start, model->cache.arena.start, model->cache.arena.size);
-    *copy = twin;
+    *copy = made;
     return STATUS_OK;
 }
 
 Model *model_hold(Model *model) {
+    ASSERT(model->holders > 0);
     model->holders++;
     return model;
 }
 
 void model_release(Model *model) {
+    ASSERT(!model || model->holders > 0);
     if (!model || --model->holders) return;
-    cache_drop(model);
+    cache_arrays_free(&model->cache);
     arena_free(&model->arena);
     free(model->slot_table);
     free(model);
@@ -85,24 +92,30 @@ void model_release(Model *model) {
 
 /* The entry that holds the id's latest slot plus one, or the empty entry where that belongs. */
 static uint32_t *slot_entry(const Model *model, int64_t id) {
-    /* Runs of eight ids share a hash, so that a scan in id order reads the table a cache line at a time. */
+    ASSERT(model->slot_table);
     uint32_t size = model->slot_table_size;
-    uint32_t at = hash_below(hash_word((uint64_t)id / 8), size - 7) + (uint32_t)((uint64_t)id % 8);
-    while (model->slot_table[at] && model->ids[model->slot_table[at] - 1] != id) at = (at + 9) % size;
+    uint32_t at =
+        hash_below(hash_word((uint64_t)id / ID_RUN), size - (ID_RUN - 1)) + (uint32_t)((uint64_t)id % ID_RUN);
+    while (model->slot_table[at] && model->ids[model->slot_table[at] - 1] != id)
+        at = (at + COLLISION_STEP) % size;
     return model->slot_table + at;
+}
+
+uint32_t model_slot_of(const Model *model, int64_t id) {
+    uint32_t entry = *slot_entry(model, id);
+    return entry && model_is_live(model, entry - 1) ? entry - 1 : NO_SLOT;
 }
 
 Status model_find(Model *model, int64_t id, uint32_t *slot) {
     if (!model->slot_table) {
-        /* Not a multiple of 3, so that steps of 9 reach every entry. */
+        /* At most two thirds full, and prime to COLLISION_STEP, so that steps reach every entry. */
         model->slot_table_size = model->leaf_capacity * (LEAF_ROWS / 2 * 3) + 1;
         model->slot_table = calloc(model->slot_table_size, sizeof(uint32_t));
         if (!model->slot_table) return STATUS_NO_MEMORY;
         for (uint32_t each = 0; each < model->slot_count; each++)
             if (model_is_live(model, each)) *slot_entry(model, model->ids[each]) = each + 1;
     }
-    uint32_t entry = *slot_entry(model, id);
-    *slot = entry && model_is_live(model, entry - 1) ? entry - 1 : NO_SLOT;
+    *slot = model_slot_of(model, id);
     return STATUS_OK;
 }
 
@@ -110,6 +123,7 @@ void model_note_slot(Model *model, uint32_t slot) {
     *slot_entry(model, model->ids[slot]) = slot + 1;
 }
 
+/* Two stable sorts, by the ids' low halves and then their high ones. The flipped sign makes them unsigned. */
 void model_sort_by_id(const Model *model, uint64_t *words, size_t count) {
     for (int shift = 0; shift <= 32; shift += 32) {
         for (size_t i = 0; i < count; i++) {

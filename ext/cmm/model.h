@@ -1,12 +1,13 @@
 /*
  * An index in memory. Each row has a slot; LEAF_ROWS slots make a leaf. A build fills slots in kd-tree order,
  * later rows go to an unordered tail, and a removed row leaves its slot dead. When the room runs out, or the
- * disorder has cost as much as a build would, the owner builds afresh.
+ * disorder has cost as much as a build would, the owner builds afresh. validate.c lists the invariants.
  */
 #ifndef AURAKNN_MODEL_H
 #define AURAKNN_MODEL_H
 
 #include "cmm/boxes.h"
+#include "cmm/cache_arrays.h"
 #include "cmm/moments.h"
 #include "cmm/quantiser.h"
 
@@ -17,15 +18,6 @@ typedef struct Extent {
     double low, high;
     uint32_t low_slot, high_slot; /* NO_SLOT once that row has gone and the extreme must be found again */
 } Extent;
-
-/* True values of the first `leaves` leaves, as rows and as axis coordinates: [leaf][axis][LEAF_ROWS]. */
-typedef struct Cache {
-    Arena arena;
-    uint32_t leaves;
-    uint8_t *rows;
-    float *sketch;
-    uint8_t *pairs; /* if set, the codes again in half the bytes: [leaf][pair of attributes][LEAF_ROWS] */
-} Cache;
 
 typedef struct Model {
     Arena arena;
@@ -43,6 +35,7 @@ typedef struct Model {
     uint32_t *slot_table; /* open addressing from id to slot, made on first use */
     uint32_t slot_table_size;
     Cache cache;
+    bool unaudited; /* read from a file: nothing is yet known of how it fits the source's values */
 
     Extent *extents;
     double *deviations; /* under zscore */
@@ -54,13 +47,13 @@ typedef struct Model {
     double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
     float *gains;             /* per unit of coordinate, times `bound_scale` */
     double bound_scale;       /* keeps single-precision bounds within range */
-    double
-        lost_to_underflow; /* the most that a true distance loses where a weighted difference is subnormal */
-    float *coordinates;    /* scratch for one row */
+    double lost_to_underflow; /* the most that subnormal products take from a true distance */
+
+    float *coordinates; /* scratch for one row */
     void *spare_row;
 } Model;
 
-/* An empty model with room for `rows` and some more. It has one holder. */
+/* An empty model with room for `rows` and some more. It has one holder, and needs `scales_reset`. */
 Status model_create(const Layout *layout, uint32_t rows, Model **created);
 Status model_copy(const Model *model, Model **copy);
 Model *model_hold(Model *model);
@@ -106,7 +99,8 @@ static inline bool model_is_missing(const Model *model, uint32_t slot, uint32_t 
 /* Gives NO_SLOT if no row has that id. */
 Status model_find(Model *model, int64_t id, uint32_t *slot);
 
-/* Has `model_find`, which must have been called, give this slot for its id from now on. */
+/* These two need `model_find` to have been called. The second has it give this slot from now on. */
+uint32_t model_slot_of(const Model *model, int64_t id);
 void model_note_slot(Model *model, uint32_t slot);
 
 static inline void model_span_id(Model *model, int64_t id) {
@@ -122,6 +116,12 @@ Status model_slots_by_id(const Model *model, uint32_t **slots);
 
 static inline bool model_has_room(const Model *model) {
     return model->slot_count < (uint64_t)model->leaf_capacity * LEAF_ROWS;
+}
+
+/* For pollers: a guess at the time to fill or audit a leaf. Each value is placed, binned and boxed. */
+static inline uint64_t model_leaf_nanoseconds(const Model *model) {
+    enum { NANOSECONDS_A_VALUE = 10 };
+    return (uint64_t)model->layout.attributes * LEAF_ROWS * NANOSECONDS_A_VALUE;
 }
 
 /* Leaves that every search pays for and a fresh build would not have. */

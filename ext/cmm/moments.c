@@ -1,10 +1,14 @@
 #include "cmm/moments.h"
 
+#include "base/assert.h"
 #include "base/bits.h"
 
 #include <math.h>
 
-enum { LEAST_EXPONENT = -1074, ADDS_BETWEEN_CARRIES = 1 << 24 };
+enum {
+    LEAST_EXPONENT = -1074,        /* of a double's last bit */
+    ADDS_BETWEEN_CARRIES = 1 << 24 /* each adds under 2^36 to a digit, which has 63 bits */
+};
 
 /* Leaves each digit in 0 .. 2^32 - 1, but for the last, which keeps the sign. */
 static void carry_digits(int64_t *digits, int count) {
@@ -19,6 +23,7 @@ static void add_product(int64_t *digits, uint64_t a, uint64_t b, int64_t sign) {
     digits[1] += sign * (int64_t)(a * b >> 32);
 }
 
+/* The value is its mantissa times 2^(position + LEAST_EXPONENT), which spans three digits. */
 void moments_add(Moments *moments, double value, int sign) {
     uint64_t bits = double_bits(fabs(value));
     uint32_t exponent = (uint32_t)(bits >> 52);
@@ -28,6 +33,7 @@ void moments_add(Moments *moments, double value, int sign) {
     uint64_t upper = mantissa >> (32 - shift);
     uint64_t digits[3] = {(mantissa << shift) & UINT32_MAX, upper & UINT32_MAX, upper >> 32};
     size_t first = position / 32;
+    ASSERT(first + 3 <= SUM_DIGITS);
     for (size_t i = 0; i < 3; i++) {
         moments->sum[first + i] += (value < 0 ? -sign : sign) * (int64_t)digits[i];
         for (size_t j = i; j < 3; j++)
@@ -59,6 +65,7 @@ double moments_deviation(const Moments *moments) {
             add_product(spread + i + j, (uint64_t)carried.sum[i], (uint64_t)carried.sum[j], -1);
     carry_digits(spread, SQUARE_DIGITS + 1);
 
+    /* Three digits are more than a double holds. A root halves their exponent, to 16 bits for each. */
     int top = SQUARE_DIGITS;
     while (top > 2 && !spread[top]) top--;
     double leading =

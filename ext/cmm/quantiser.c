@@ -31,24 +31,27 @@ static double sample_value(const Training *training, uint32_t row, uint32_t attr
     return row_value(training->layout, training->sample[row], attribute) * training->inverse_norms[row];
 }
 
-/*
- * The origin is the median of a few values and the unit their middle spread, so that outliers move neither.
- */
+/* The least unit whose inverse is safely finite. */
+static const double least_unit = 1e-300;
+
+/* The origin is the median of a few values, and the unit their spread less an eighth at each end. */
 static void choose_frame(const Training *training, uint32_t attribute) {
+    enum { TRIM = 8 }; /* so that outliers move neither */
     MedianSample few = {0};
     uint32_t stride = training->count / MEDIAN_SAMPLE + 1;
     for (uint32_t start = 0; start < stride && few.count < MEDIAN_SAMPLE; start++)
         for (uint32_t row = start; row < training->count && few.count < MEDIAN_SAMPLE; row += stride)
             median_sample_add(&few, sample_value(training, row, attribute));
     double origin = median_of(&few, 0);
-    double spread = few.count ? few.sorted[few.count - 1 - few.count / 8] - few.sorted[few.count / 8] : 0;
+    double spread =
+        few.count ? few.sorted[few.count - 1 - few.count / TRIM] - few.sorted[few.count / TRIM] : 0;
     for (uint32_t row = 0; row < training->count && !(spread > 0); row++)
         spread = fabs(sample_value(training, row, attribute) - origin);
     bool categorical = training->quantiser->categorical[attribute];
     training->quantiser->origin[attribute] = categorical ? 0 : origin;
-    training->quantiser->per_unit[attribute] = categorical       ? 1.0 / CATEGORY_SERIALS
-                                               : spread > 1e-300 ? 1 / spread
-                                                                 : 1;
+    training->quantiser->per_unit[attribute] = categorical           ? 1.0 / CATEGORY_SERIALS
+                                               : spread > least_unit ? 1 / spread
+                                                                     : 1;
 }
 
 static uint32_t end_of_run(const uint64_t *sorted, uint32_t count, uint32_t at) {
@@ -76,6 +79,7 @@ static uint32_t cut_bins(const uint64_t *sorted, uint32_t count, uint32_t bins, 
         }
         cuts[made] = rank_float(word_key(sorted[placed - 1]));
     }
+    ASSERT(made <= bins);
     made = GREATER(made, 1);
     cuts[made - 1] = INFINITY;
     return made;
@@ -104,7 +108,7 @@ static Status train_attributes(void *context, uint32_t worker, uint32_t begin, u
 
 Status quantiser_train(Quantiser *quantiser, const Layout *layout, const void *const *sample, uint32_t count,
                        Crew crew) {
-    enum { ATTRIBUTES_A_PIECE = 16 };
+    enum { ATTRIBUTES_A_PIECE = 16 }; /* a cache line of floats, so workers read different lines of a row */
     crew.threads = LESSER(crew.threads, divide_up(layout->attributes, ATTRIBUTES_A_PIECE));
     Training training = {.quantiser = quantiser, .layout = layout, .sample = sample, .count = count};
     training.inverse_norms = calloc((size_t)count + 1, sizeof(double));
@@ -161,6 +165,7 @@ void quantiser_encode(Quantiser *quantiser, uint32_t attributes, const float *co
             const float *ceilings = held.ceilings + (size_t)attribute * MAX_CODES;
             for (uint32_t step = MAX_CODES / 2; step; step /= 2)
                 code += step * (ceilings[code + step - 1] < coordinate);
+            ASSERT(code < quantiser_missing_code(&held, attribute));
             float *range = quantiser_ranges(&held, attribute) + code;
             range[0] = LESSER(coordinate, range[0]);
             range[MAX_CODES] = GREATER(coordinate, range[MAX_CODES]);
@@ -171,15 +176,23 @@ void quantiser_encode(Quantiser *quantiser, uint32_t attributes, const float *co
     quantiser->code_span = span;
 }
 
-bool quantiser_describes(const Quantiser *quantiser, uint32_t attributes, const float *coordinates,
-                         const uint8_t *codes) {
-    for (uint32_t attribute = 0; attribute < attributes; attribute++) {
-        uint32_t code = codes[(size_t)attribute * LEAF_ROWS];
-        const float *range = quantiser_ranges(quantiser, attribute) + code;
-        float coordinate = coordinates[attribute];
-        if (coordinate == INFINITY ? code != quantiser_missing_code(quantiser, attribute)
-                                   : coordinate < range[0] || coordinate > range[MAX_CODES])
+bool quantiser_is_ordered(const Quantiser *quantiser, uint32_t attribute) {
+    const float *ceilings = quantiser->ceilings + (size_t)attribute * MAX_CODES;
+    const float *lows = quantiser_ranges(quantiser, attribute);
+    const float *highs = lows + MAX_CODES;
+    float below = -INFINITY;
+    for (uint32_t code = 0; code < quantiser_missing_code(quantiser, attribute); below = ceilings[code++]) {
+        bool empty = lows[code] == INFINITY && highs[code] == -INFINITY;
+        if (ceilings[code] < below || (!empty && (lows[code] <= below || highs[code] > ceilings[code])))
             return false;
     }
+    return true;
+}
+
+bool quantiser_describes(const Quantiser *quantiser, uint32_t attributes, const float *coordinates,
+                         const uint8_t *codes) {
+    for (uint32_t i = 0; i < attributes; i++)
+        if (!quantiser_covers(quantiser, i, codes[(size_t)i * LEAF_ROWS], coordinates[i], coordinates[i]))
+            return false;
     return true;
 }

@@ -14,7 +14,10 @@
 
 #include <math.h>
 
-/* A missing value's coordinate is infinity; all others are clamped to this, which only shortens distances. */
+/*
+ * A missing value's coordinate is infinity. All others are clamped to this, which only shortens distances,
+ * and keeps a sum of squared differences within a float's range.
+ */
 #define MAX_COORDINATE 1e15
 
 typedef struct Quantiser {
@@ -64,6 +67,17 @@ uint32_t quantiser_bin(const Quantiser *quantiser, uint32_t attribute, float coo
 
 /* Writes a row's codes, LEAF_ROWS apart, and widens their ranges to hold it. */
 void quantiser_encode(Quantiser *quantiser, uint32_t attributes, const float *coordinates, uint8_t *codes);
+
+/* Whether an attribute's codes rise with its values: each range lies above the ceiling of the code before. */
+bool quantiser_is_ordered(const Quantiser *quantiser, uint32_t attribute);
+
+/* Whether a code stands for some coordinate from `low` to `high`. */
+static inline bool quantiser_covers(const Quantiser *quantiser, uint32_t attribute, uint32_t code, float low,
+                                    float high) {
+    if (low == INFINITY) return code == quantiser_missing_code(quantiser, attribute);
+    const float *range = quantiser_ranges(quantiser, attribute) + code;
+    return high >= range[0] && low <= range[MAX_CODES];
+}
 
 /* Whether those codes still describe those coordinates. */
 bool quantiser_describes(const Quantiser *quantiser, uint32_t attributes, const float *coordinates,

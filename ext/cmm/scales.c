@@ -4,6 +4,11 @@
 
 #include <float.h>
 
+/* Keeps `bound_scale` finite where every weight is 0. */
+static const double least_gain = 1e-300;
+/* Over a larger scale, what a subnormal product loses is within the probe's own allowance for underflow. */
+static const double least_harmless_scale = 1e-150;
+
 void scales_reset(Model *model) {
     for (uint32_t i = 0; i < model->layout.attributes; i++)
         model->extents[i] = (Extent){INFINITY, -INFINITY, NO_SLOT, NO_SLOT};
@@ -63,8 +68,7 @@ bool scales_need_all_rows(const Model *model) {
            !model->moments_known;
 }
 
-/* Extends `found` by the rows under one code, stopping at a value as extreme as `enough`, which none can
- * pass. */
+/* Extends `found` by the rows under one code. It stops at `enough`, the old extreme, which none can pass. */
 static Status read_code(Model *model, RowSource *source, uint32_t attribute, uint32_t code, double enough,
                         Extent *found) {
     for (uint32_t first = 0; first < model->slot_count; first += LEAF_ROWS) {
@@ -124,7 +128,7 @@ static double scales_gain(const Model *model, uint32_t attribute) {
 Status model_settle(Model *model, RowSource *source) {
     if (!model->unsettled) return STATUS_OK;
     const Layout *layout = &model->layout;
-    double greatest_gain = 1e-300;
+    double greatest_gain = least_gain;
     model->lost_to_underflow = 0;
     for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
         for (uint32_t i = column->first; i < column->first + column->width; i++) {
@@ -135,7 +139,8 @@ Status model_settle(Model *model, RowSource *source) {
                 TRY(find_extreme(model, source, i, true));
             model->weights[i] = extent->low <= extent->high ? column->weight : 0;
             model->scales[i] = column_scale(model, column);
-            if (model->scales[i] < 1e-150) model->lost_to_underflow += DBL_TRUE_MIN / model->scales[i];
+            if (model->scales[i] < least_harmless_scale)
+                model->lost_to_underflow += DBL_TRUE_MIN / model->scales[i];
             greatest_gain = GREATER(scales_gain(model, i), greatest_gain);
         }
     }

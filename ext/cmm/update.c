@@ -2,6 +2,7 @@
 
 #include "cmm/cache.h"
 #include "cmm/scales.h"
+#include "cmm/validate.h"
 
 static void write_slot(Model *model, uint32_t slot, const void *row) {
     quantiser_place_row(&model->quantiser, &model->layout, row, model->coordinates);
@@ -15,6 +16,7 @@ static void write_slot(Model *model, uint32_t slot, const void *row) {
 }
 
 void model_append(Model *model, int64_t id, const void *row) {
+    ASSERT(model_has_room(model));
     uint32_t slot = model->slot_count++;
     /* Kernels read whole leaves, unused slots included. */
     if (slot % LEAF_ROWS == 0) {
@@ -35,6 +37,8 @@ Status model_has(Model *model, int64_t id, const void *row, bool *has) {
 }
 
 Status model_put(Model *model, int64_t id, const void *row) {
+    ASSERT(model->holders == 1); /* others rely on a shared model not to change */
+    ASSERT(model_passes_spot_check(model));
     uint32_t slot = NO_SLOT;
     TRY(model_find(model, id, &slot));
     if (slot != NO_SLOT) {
@@ -44,6 +48,7 @@ Status model_put(Model *model, int64_t id, const void *row) {
     }
     model->changes++;
     if (!row) return STATUS_OK;
+    /* A changed row may lie anywhere, so it would stretch the box of an ordered leaf. */
     if (slot != NO_SLOT && slot >= model->ordered_slots) {
         write_slot(model, slot, row);
     } else {

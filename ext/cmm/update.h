@@ -10,8 +10,7 @@ void model_append(Model *model, int64_t id, const void *row);
 /* Whether it is known to hold these values for the id or, if `row` is NULL, no such id. */
 Status model_has(Model *model, int64_t id, const void *row, bool *has);
 
-/* Adds, replaces or, if `row` is NULL, removes a row. It needs room, and `model_settle` before the next
- * search. */
+/* Adds, replaces or, if `row` is NULL, removes a row. It needs room, and `model_settle` before a search. */
 Status model_put(Model *model, int64_t id, const void *row);
 
 #endif

@@ -54,14 +54,14 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return sums;
 }
 
-INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+INLINE Bytes look_up_4bit(const uint8_t *entries, const uint8_t *codes) {
     Bytes found;
     __m256i nibble = _mm256_set1_epi8(15);
     for (size_t half = 0; half < 2; half++) {
-        __m256i pairs = load_integers(codes + 32 * half);
+        __m256i packed = load_integers(codes + 32 * half);
         found.halves[half] = _mm256_adds_epu8(
-            _mm256_shuffle_epi8(load_sixteen(entries), pairs & nibble),
-            _mm256_shuffle_epi8(load_sixteen(entries + 16), _mm256_srli_epi16(pairs, 4) & nibble));
+            _mm256_shuffle_epi8(load_sixteen(entries), packed & nibble),
+            _mm256_shuffle_epi8(load_sixteen(entries + 16), _mm256_srli_epi16(packed, 4) & nibble));
     }
     return found;
 }
@@ -100,9 +100,9 @@ INLINE uint64_t words_within(Words sums, uint32_t limit) {
 }
 
 INLINE bool any_word_within(Words sums, uint32_t limit) {
-    __m256i least = _mm256_min_epu16(_mm256_min_epu16(sums.even[0], sums.odd[0]),
-                                     _mm256_min_epu16(sums.even[1], sums.odd[1]));
-    return word_pairs_within(least, limit) != 0;
+    __m256i min = _mm256_min_epu16(_mm256_min_epu16(sums.even[0], sums.odd[0]),
+                                   _mm256_min_epu16(sums.even[1], sums.odd[1]));
+    return word_pairs_within(min, limit) != 0;
 }
 
 INLINE uint64_t integers_within(const void *integers, int32_t limit) {
@@ -110,7 +110,7 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(beyond)) ^ 255U;
 }
 
-INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+INLINE uint32_t min_excess(const int32_t *keys, int32_t floor) {
     __m256i floors = _mm256_set1_epi32(floor);
     __m256i eight = _mm256_min_epu32(_mm256_sub_epi32(load_integers(keys), floors),
                                      _mm256_sub_epi32(load_integers(keys + 8), floors));
@@ -119,19 +119,19 @@ INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
     return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(two, _mm_shuffle_epi32(two, 0xb1)));
 }
 
-INLINE Floats spread_float(float value) {
+INLINE Floats splat_float(float value) {
     return _mm256_set1_ps(value);
 }
 
-INLINE Floats least_floats(Floats a, Floats b) {
+INLINE Floats min_floats(Floats a, Floats b) {
     return _mm256_min_ps(a, b);
 }
 
-INLINE Floats greatest_floats(Floats a, Floats b) {
+INLINE Floats max_floats(Floats a, Floats b) {
     return _mm256_max_ps(a, b);
 }
 
-INLINE Floats size_floats(Floats values) {
+INLINE Floats abs_floats(Floats values) {
     return _mm256_andnot_ps(_mm256_set1_ps(-0.0F), values);
 }
 
@@ -141,15 +141,15 @@ INLINE void store_bytes(uint8_t *to, Floats values) {
     _mm_storel_epi64((__m128i *)to, _mm_packus_epi16(words, words));
 }
 
-INLINE Doubles spread_double(double value) {
+INLINE Doubles splat_double(double value) {
     return _mm256_set1_pd(value);
 }
 
-INLINE Doubles least_doubles(Doubles a, Doubles b) {
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return _mm256_min_pd(a, b);
 }
 
-INLINE Doubles size_doubles(Doubles values) {
+INLINE Doubles abs_doubles(Doubles values) {
     return _mm256_andnot_pd(_mm256_set1_pd(-0.0), values);
 }
 

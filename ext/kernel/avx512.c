@@ -28,13 +28,13 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return _mm512_adds_epu8(sums, more);
 }
 
-INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
-    __m512i pairs = _mm512_loadu_si512(codes);
+INLINE Bytes look_up_4bit(const uint8_t *entries, const uint8_t *codes) {
+    __m512i packed = _mm512_loadu_si512(codes);
     /* The permute reads six bits of an index, so a table that repeats needs no mask. */
     __m512i low = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)entries));
     __m512i high = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(entries + 16)));
-    return add_bytes(_mm512_permutexvar_epi8(pairs, low),
-                     _mm512_permutexvar_epi8(_mm512_srli_epi16(pairs, 4), high));
+    return add_bytes(_mm512_permutexvar_epi8(packed, low),
+                     _mm512_permutexvar_epi8(_mm512_srli_epi16(packed, 4), high));
 }
 
 INLINE Words add_words(Words sums, Bytes more) {
@@ -62,23 +62,23 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return _mm512_cmple_epi32_mask(_mm512_loadu_si512(integers), _mm512_set1_epi32(limit));
 }
 
-INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
+INLINE uint32_t min_excess(const int32_t *keys, int32_t floor) {
     return _mm512_reduce_min_epu32(_mm512_sub_epi32(_mm512_loadu_si512(keys), _mm512_set1_epi32(floor)));
 }
 
-INLINE Floats spread_float(float value) {
+INLINE Floats splat_float(float value) {
     return _mm512_set1_ps(value);
 }
 
-INLINE Floats least_floats(Floats a, Floats b) {
+INLINE Floats min_floats(Floats a, Floats b) {
     return _mm512_min_ps(a, b);
 }
 
-INLINE Floats greatest_floats(Floats a, Floats b) {
+INLINE Floats max_floats(Floats a, Floats b) {
     return _mm512_max_ps(a, b);
 }
 
-INLINE Floats size_floats(Floats values) {
+INLINE Floats abs_floats(Floats values) {
     return _mm512_abs_ps(values);
 }
 
@@ -86,15 +86,15 @@ INLINE void store_bytes(uint8_t *to, Floats values) {
     _mm_storeu_si128((__m128i *)to, _mm512_cvtepi32_epi8(_mm512_cvttps_epi32(values)));
 }
 
-INLINE Doubles spread_double(double value) {
+INLINE Doubles splat_double(double value) {
     return _mm512_set1_pd(value);
 }
 
-INLINE Doubles least_doubles(Doubles a, Doubles b) {
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return _mm512_min_pd(a, b);
 }
 
-INLINE Doubles size_doubles(Doubles values) {
+INLINE Doubles abs_doubles(Doubles values) {
     return _mm512_abs_pd(values);
 }
 

@@ -6,20 +6,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* CMM columns stored and scanned together: an attribute's codes fill a cache line, and their hits a word. */
+enum { LEAF_ROWS = 64 };
+
+/* Boxes bounded together: their floats for one end of one axis fill a cache line. */
+enum { FANOUT = 16 };
+
+/* Entries in an attribute's look-up table: what one byte shuffle can look up. */
+enum { MAX_CODES = 64 };
+
+/*
+ * The most attributes that get 8-bit sums. Rounding down costs each entry half a unit on average, which at
+ * this many is already a twentieth of the greatest limit.
+ */
+enum { MAX_NARROW = 24 };
+
 enum {
-    LEAF_ROWS = 64,    /* CMM columns stored and recalled together */
-    FANOUT = 16,       /* boxes bounded together */
-    MAX_CODES = 64,    /* entries of an attribute's input vector: what one byte shuffle can look up */
-    MAX_NARROW = 24,   /* the most attributes for which 8-bit sums are fine enough */
-    ROW_BATCH = 8,     /* row lists are readable up to a multiple of this */
-    ABANDON_SPAN = 16, /* attributes between two checks of whether a leaf is already too far */
-    PAIRED_CODES =
-        0, /* each byte has two 4-bit codes: the low one picks from 16 entries, the high from the next 16 */
-    LOOK_AHEAD = 48,   /* an input's order is readable this far past its end */
-    BLOCK_POINTS = 16, /* points measured together: [dimension][BLOCK_POINTS] */
-    CODE_STRIDE = 64,  /* a point's 7-bit codes are padded to a multiple of this */
-    CODE_TILE = 4      /* such points are multiplied this many by this many */
+    ROW_BATCH = 8,     /* doubles in the widest vector; row lists are readable up to a multiple of it */
+    RANK_BATCH = 32,   /* keys in two of the widest vectors */
+    ABANDON_SPAN = 16, /* attributes between checks of whether a leaf is too far; a check costs about one */
+    LOOK_AHEAD = 48,   /* attributes by which a prefetch leads its look-up, to cover a read from memory */
+    BLOCK_POINTS = 16, /* points measured together, a cache line for each dimension */
+    CODE_STRIDE = 64,  /* a point's 7-bit codes are padded to whole vectors of the widest kind */
+    CODE_TILE = 4      /* such points are multiplied this many by this many, whose sums fit in registers */
 };
+
+/* As a `code_span`: each byte has two codes. The low picks from 16 entries, and the high from the next 16. */
+enum { CODES_4BIT = 0 };
 
 /* A query along one attribute: a value at `x` lies min(|x - at| * gain, cap) away. */
 typedef struct Term {
@@ -32,25 +45,24 @@ typedef struct Terms {
     bool squared;
 } Terms;
 
-/* The CMM's input vector: for each attribute, MAX_CODES small integers. */
-typedef struct Input {
+/* What the CMM's papers call the input vector: for each attribute, MAX_CODES small integers. */
+typedef struct LookupTable {
     const uint8_t *entries;
-    const uint32_t *order; /* attributes, the most telling first; read only if `wide` */
-    bool wide;             /* sums have 16 bits */
+    const uint32_t
+        *order; /* if `wide`: the attributes in order of summing, and LOOK_AHEAD more to prefetch */
+    bool wide;  /* sums have 16 bits */
     uint32_t attributes;
-    uint32_t code_span; /* no stored code reaches this; or PAIRED_CODES */
-    uint32_t limit;     /* below the sums' greatest value */
-} Input;
+    uint32_t code_span; /* no stored code reaches this; or CODES_4BIT */
+    uint32_t limit;     /* below the value at which sums saturate */
+} LookupTable;
 
-/* The same in double precision: min(weight * |x - value| / scale, cap), and `cap` where x is NaN. */
+/* Terms in double precision: min(weight * |x - value| / scale, cap), and `cap` where x is NaN. */
 typedef struct Measure {
     const double *value, *weight, *scale, *cap;
     bool squared;
 } Measure;
 
-/*
- * Points that are already scaled. Numeric dimensions come first; a category that differs costs its penalty.
- */
+/* Scaled points. Numeric dimensions come first; a category that differs costs its penalty. */
 typedef struct Space {
     uint32_t numeric, dimensions;
     const float *penalties;
@@ -61,24 +73,27 @@ typedef struct Space {
 typedef struct Kernel {
     const char *name;
 
-    /* Bit r of hits[leaf] is set if row r sums to at most the limit. Returns the `leaves` that have hits. */
-    uint64_t (*recall)(const Input *input, const uint8_t *codes, uint64_t leaves, uint64_t *hits);
     /*
-     * entries = the least term over each code's range (MAX_CODES lows, then highs), scaled and rounded down.
+     * Fast-scan, as in Andre, Kermarrec and Le Scouarnec's PQ Fast Scan: sums each row's entries by byte
+     * shuffles. Bit r of hits[leaf] is set if row r is within the limit. Returns the `leaves` that have hits.
      */
-    void (*fill_input)(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries);
+    uint64_t (*fast_scan)(const LookupTable *table, const uint8_t *codes, uint64_t leaves, uint64_t *hits);
+    /* Each entry is the least term over a code's range (MAX_CODES lows, then highs), scaled, rounded down. */
+    void (*fill_table)(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries);
 
-    /* `boxes` has FANOUT lows and FANOUT highs for each term. A key is a bound's bits, ending in its lane. */
+    /*
+     * `boxes` has FANOUT lows and FANOUT highs for each term. A key is a bound's bits with the last four
+     * replaced by its lane, so keys sort as bounds do, all differ, and say which box they belong to.
+     */
     void (*bound_boxes)(Terms terms, const float *boxes, int32_t *keys);
     /* The least key from `floor` up, or else INT32_MAX. */
-    int32_t (*least_key)(const int32_t *keys, int32_t floor);
+    int32_t (*min_key)(const int32_t *keys, int32_t floor);
     uint64_t (*keys_within)(const int32_t *keys, int32_t limit);
-    /* `sketch` has LEAF_ROWS coordinates for each term. Both return the rows within the limit. */
-    uint64_t (*bound_rows)(Terms terms, const float *sketch, float limit, float *bounds);
+    /* There are LEAF_ROWS coordinates for each term. Both return the rows within the limit. */
+    uint64_t (*bound_rows)(Terms terms, const float *coordinates, float limit, float *bounds);
     uint64_t (*rows_within)(const float *bounds, float limit);
 
-    /* How many keys are less than each. They are below 2^31, and both arrays have room up to a multiple
-     * of 32. */
+    /* How many keys are less than each. They are below 2^31. Both arrays have room for whole RANK_BATCHes. */
     void (*rank_keys)(const uint32_t *keys, uint32_t count, uint32_t *ranks);
 
     /* Sums each row's first `attributes` doubles in order, as a plain loop would. */

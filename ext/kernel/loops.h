@@ -2,12 +2,16 @@
  * The kernel's loops, written once. Each instruction set's file defines the vocabulary below and then
  * includes this one, which is why it has no include guard.
  *
- *   ROUTINE, INLINE       how a function is declared for that instruction set
- *   Floats, Doubles       vectors of FLOAT_LANES and DOUBLE_LANES, with C's arithmetic operators
- *   Bytes, Words          LEAF_ROWS saturating sums, of 8 and of 16 bits
- *   Products              sums of products of PRODUCT_BYTES codes; PRODUCT_ROWS x CODE_TILE fit in registers
- *   least, greatest       return their second argument where the first is NaN
+ * - ROUTINE, INLINE: how a function is declared for that instruction set.
+ * - Floats, Doubles: vectors of FLOAT_LANES and DOUBLE_LANES, with C's arithmetic operators, splat and abs.
+ * - min, max: these return their second argument where the first is NaN.
+ * - Bytes, Words: LEAF_ROWS saturating sums, of 8 and of 16 bits.
+ * - Products: sums of products of PRODUCT_BYTES codes. PRODUCT_ROWS x CODE_TILE of them fit in registers.
  */
+
+_Static_assert(ROW_BATCH % DOUBLE_LANES == 0 && RANK_BATCH % (2 * FLOAT_LANES) == 0, "whole vectors");
+_Static_assert(FANOUT % FLOAT_LANES == 0 && BLOCK_POINTS % FLOAT_LANES == 0, "whole vectors");
+_Static_assert(CODE_STRIDE % PRODUCT_BYTES == 0 && CODE_TILE % PRODUCT_ROWS == 0, "whole tiles");
 
 INLINE Floats load_floats(const float *from) {
     Floats loaded;
@@ -21,94 +25,96 @@ INLINE Doubles load_doubles(const double *from) {
     return loaded;
 }
 
-/* Recall */
+/* Fast-scan */
 
+/* With AVX2, the sums of four leaves take half the registers. */
 enum { LEAVES_AT_ONCE = 4 };
 
 INLINE Bytes look_up_codes(const uint8_t *entries, uint32_t span, const uint8_t *codes) {
-    return span == PAIRED_CODES ? look_up_pairs(entries, codes) : look_up(entries, span, codes);
+    return span == CODES_4BIT ? look_up_4bit(entries, codes) : look_up(entries, span, codes);
 }
 
 /* Takes `count` of the leaves side by side, which share each load of entries. Returns those with hits. */
-INLINE uint64_t recall_narrow(const Input *input, uint32_t span, const uint8_t *codes, uint64_t *leaves,
-                              size_t count, uint64_t *hits) {
-    size_t size = (size_t)input->attributes * LEAF_ROWS;
+INLINE uint64_t scan_narrow(const LookupTable *table, uint32_t span, const uint8_t *codes, uint64_t *leaves,
+                            size_t count, uint64_t *hits) {
+    size_t size = (size_t)table->attributes * LEAF_ROWS;
     uint32_t taken[LEAVES_AT_ONCE];
     Bytes sums[LEAVES_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         taken[i] = take_bit(leaves);
-        sums[i] = look_up_codes(input->entries, span, codes + taken[i] * size);
+        sums[i] = look_up_codes(table->entries, span, codes + taken[i] * size);
     }
     for (size_t at = LEAF_ROWS; at < size; at += LEAF_ROWS)
         for (size_t i = 0; i < count; i++)
             sums[i] =
-                add_bytes(sums[i], look_up_codes(input->entries + at, span, codes + taken[i] * size + at));
+                add_bytes(sums[i], look_up_codes(table->entries + at, span, codes + taken[i] * size + at));
     uint64_t found = 0;
     for (size_t i = 0; i < count; i++) {
-        hits[taken[i]] = bytes_within(sums[i], input->limit);
+        hits[taken[i]] = bytes_within(sums[i], table->limit);
         found |= (uint64_t)(hits[taken[i]] != 0) << taken[i];
     }
     return found;
 }
 
-INLINE uint64_t recall_wide(const Input *input, uint32_t span, const uint8_t *codes) {
+INLINE uint64_t scan_wide(const LookupTable *table, uint32_t span, const uint8_t *codes) {
     Words sums = {0};
-    for (uint32_t done = 0; done < input->attributes;) {
-        uint32_t end = LESSER(done + ABANDON_SPAN, input->attributes);
+    for (uint32_t done = 0; done < table->attributes;) {
+        uint32_t end = LESSER(done + ABANDON_SPAN, table->attributes);
         for (; done < end; done++) {
-            size_t at = (size_t)input->order[done] * LEAF_ROWS;
+            size_t at = (size_t)table->order[done] * LEAF_ROWS;
             /* The order defeats the hardware's prefetcher. */
-            __builtin_prefetch(codes + (size_t)input->order[done + LOOK_AHEAD] * LEAF_ROWS);
-            sums = add_words(sums, look_up_codes(input->entries + at, span, codes + at));
+            __builtin_prefetch(codes + (size_t)table->order[done + LOOK_AHEAD] * LEAF_ROWS);
+            sums = add_words(sums, look_up_codes(table->entries + at, span, codes + at));
         }
-        if (!any_word_within(sums, input->limit)) return 0;
+        if (!any_word_within(sums, table->limit)) return 0;
     }
-    return words_within(sums, input->limit);
+    return words_within(sums, table->limit);
 }
 
-INLINE uint64_t recall_leaves(const Input *input, uint32_t span, const uint8_t *codes, uint64_t leaves,
-                              uint64_t *hits) {
-    const Input held = *input;
+INLINE uint64_t scan_leaves(const LookupTable *table, uint32_t span, const uint8_t *codes, uint64_t leaves,
+                            uint64_t *hits) {
+    const LookupTable held = *table;
     uint64_t found = 0;
     while (held.wide && leaves) {
         uint32_t leaf = take_bit(&leaves);
-        hits[leaf] = recall_wide(&held, span, codes + (size_t)leaf * held.attributes * LEAF_ROWS);
+        hits[leaf] = scan_wide(&held, span, codes + (size_t)leaf * held.attributes * LEAF_ROWS);
         found |= (uint64_t)(hits[leaf] != 0) << leaf;
     }
     for (uint32_t groups = count_bits(leaves) / LEAVES_AT_ONCE; groups; groups--)
-        found |= recall_narrow(&held, span, codes, &leaves, LEAVES_AT_ONCE, hits);
-    while (leaves) found |= recall_narrow(&held, span, codes, &leaves, 1, hits);
+        found |= scan_narrow(&held, span, codes, &leaves, LEAVES_AT_ONCE, hits);
+    while (leaves) found |= scan_narrow(&held, span, codes, &leaves, 1, hits);
     return found;
 }
 
 /* A constant span lets a look-up made of 16-entry shuffles drop those that it does not need. */
-ROUTINE uint64_t recall(const Input *input, const uint8_t *codes, uint64_t leaves, uint64_t *hits) {
-    if (input->code_span == PAIRED_CODES) return recall_leaves(input, PAIRED_CODES, codes, leaves, hits);
-    if (input->code_span <= 16) return recall_leaves(input, 16, codes, leaves, hits);
-    if (input->code_span <= 32) return recall_leaves(input, 32, codes, leaves, hits);
-    if (input->code_span <= 48) return recall_leaves(input, 48, codes, leaves, hits);
-    return recall_leaves(input, 64, codes, leaves, hits);
+ROUTINE uint64_t fast_scan(const LookupTable *table, const uint8_t *codes, uint64_t leaves, uint64_t *hits) {
+    if (table->code_span == CODES_4BIT) return scan_leaves(table, CODES_4BIT, codes, leaves, hits);
+    if (table->code_span <= 16) return scan_leaves(table, 16, codes, leaves, hits);
+    if (table->code_span <= 32) return scan_leaves(table, 32, codes, leaves, hits);
+    if (table->code_span <= 48) return scan_leaves(table, 48, codes, leaves, hits);
+    return scan_leaves(table, 64, codes, leaves, hits);
 }
 
-/* Lower bounds */
+/* Lower bounds: docs/exactness.md */
 
+/* An infinite gap, which is a missing value or an empty range, costs the cap even if the gain is 0. */
 INLINE Floats term_at(Term term, Floats gap, bool squared) {
-    Floats size = least_floats(gap * term.gain, spread_float(term.cap));
+    Floats size = min_floats(gap * term.gain, splat_float(term.cap));
     if (squared) size *= size;
     return size;
 }
 
 INLINE Floats term_to_range(Term term, const float *lows, const float *highs, bool squared) {
-    Floats gap = greatest_floats(load_floats(lows) - term.at, term.at - load_floats(highs));
-    return term_at(term, greatest_floats(gap, spread_float(0)), squared);
+    Floats gap = max_floats(load_floats(lows) - term.at, term.at - load_floats(highs));
+    return term_at(term, max_floats(gap, splat_float(0)), squared);
 }
 
-ROUTINE void fill_input(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries) {
+ROUTINE void fill_table(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries) {
     for (uint32_t i = 0; i < terms.count; i++, ranges += (size_t)2 * MAX_CODES, entries += MAX_CODES) {
         Term term = terms.items[i];
         for (uint32_t code = 0; code < code_span; code += FLOAT_LANES) {
-            Floats least = term_to_range(term, ranges + code, ranges + MAX_CODES + code, terms.squared);
-            store_bytes(entries + code, least_floats(least * scale, spread_float(255)));
+            Floats min = term_to_range(term, ranges + code, ranges + MAX_CODES + code, terms.squared);
+            store_bytes(entries + code, min_floats(min * scale, splat_float(UINT8_MAX)));
         }
     }
 }
@@ -125,8 +131,8 @@ ROUTINE void bound_boxes(Terms terms, const float *boxes, int32_t *keys) {
 }
 
 /* Keys below the floor wrap round to the top. */
-ROUTINE int32_t least_key(const int32_t *keys, int32_t floor) {
-    uint32_t excess = least_excess(keys, floor);
+ROUTINE int32_t min_key(const int32_t *keys, int32_t floor) {
+    uint32_t excess = min_excess(keys, floor);
     return excess > INT32_MAX ? INT32_MAX : floor + (int32_t)excess;
 }
 
@@ -145,27 +151,28 @@ ROUTINE uint64_t rows_within(const float *bounds, float limit) {
     return within;
 }
 
-INLINE void sum_sketch(Terms terms, bool squared, const float *sketch, float *bounds) {
+INLINE void sum_coordinates(Terms terms, bool squared, const float *coordinates, float *bounds) {
     Floats sums[LEAF_ROWS / FLOAT_LANES] = {0};
-    for (uint32_t i = 0; i < terms.count; i++, sketch += LEAF_ROWS) {
+    for (uint32_t i = 0; i < terms.count; i++, coordinates += LEAF_ROWS) {
         Term term = terms.items[i];
         for (size_t lane = 0; lane < LEAF_ROWS; lane += FLOAT_LANES)
             sums[lane / FLOAT_LANES] +=
-                term_at(term, size_floats(load_floats(sketch + lane) - term.at), squared);
+                term_at(term, abs_floats(load_floats(coordinates + lane) - term.at), squared);
     }
     memcpy(bounds, sums, sizeof sums);
 }
 
-ROUTINE uint64_t bound_rows(Terms terms, const float *sketch, float limit, float *bounds) {
+ROUTINE uint64_t bound_rows(Terms terms, const float *coordinates, float limit, float *bounds) {
     if (terms.squared)
-        sum_sketch(terms, true, sketch, bounds);
+        sum_coordinates(terms, true, coordinates, bounds);
     else
-        sum_sketch(terms, false, sketch, bounds);
+        sum_coordinates(terms, false, coordinates, bounds);
     return rows_within(bounds, limit);
 }
 
 typedef uint32_t Keys __attribute__((vector_size(sizeof(Floats))));
 
+/* The top bit of a difference says which key is less. */
 ROUTINE void rank_keys(const uint32_t *keys, uint32_t count, uint32_t *ranks) {
     for (size_t first = 0; first < count; first += (size_t)2 * FLOAT_LANES) {
         Keys own[2];
@@ -184,10 +191,10 @@ ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void
                          double *sums) {
     const Measure held = *measure;
     for (uint32_t first = 0; first < count; first += DOUBLE_LANES) {
-        Doubles sum = spread_double(0);
+        Doubles sum = splat_double(0);
         for (uint32_t i = 0; i < attributes; i++) {
-            Doubles gap = size_doubles(gather_doubles(rows + first, i) - held.value[i]);
-            Doubles term = least_doubles(held.weight[i] * gap / held.scale[i], spread_double(held.cap[i]));
+            Doubles gap = abs_doubles(gather_doubles(rows + first, i) - held.value[i]);
+            Doubles term = min_doubles(held.weight[i] * gap / held.scale[i], splat_double(held.cap[i]));
             if (held.squared) term *= term;
             sum += term;
         }
@@ -195,7 +202,10 @@ ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void
     }
 }
 
-/* Every kernel keeps the same PARTS partial sums of a vector and adds them in the same order. */
+/*
+ * Every kernel keeps the same PARTS partial sums of a vector and adds them in the same order. Adding them up
+ * to check the limit costs about as much as one round of them, so it is done only every few rounds.
+ */
 enum { PARTS = 16, PART_VECTORS = PARTS / DOUBLE_LANES, PARTS_BETWEEN_CHECKS = 8 };
 
 INLINE double add_parts(const Doubles *vectors) {
@@ -216,7 +226,7 @@ ROUTINE double sum_vector(const Measure *measure, const float *vector, uint32_t 
             if (held.squared)
                 parts[part] += term * term;
             else
-                parts[part] += size_doubles(term);
+                parts[part] += abs_doubles(term);
         }
         if (at % ((size_t)PARTS * PARTS_BETWEEN_CHECKS) == 0 && add_parts(parts) > limit) return INFINITY;
     }
@@ -257,8 +267,8 @@ INLINE void add_dimension(Floats *sums, float at, const float *lanes, bool squar
         if (squared)
             term *= term;
         else
-            term = size_floats(term);
-        if (has_gaps) term = greatest_floats(term, spread_float(0));
+            term = abs_floats(term);
+        if (has_gaps) term = max_floats(term, splat_float(0));
         sums[part] += term;
     }
 }
@@ -280,9 +290,8 @@ INLINE void measure_each_block(const Space *space, bool squared, bool has_gaps, 
             Floats sum = even[part] + odd[part];
             for (i = held.numeric; i < held.dimensions; i++) {
                 Floats gap =
-                    size_floats(load_floats(blocks + i * BLOCK_POINTS + part * FLOAT_LANES) - point[i]);
-                sum +=
-                    least_floats(greatest_floats(gap, spread_float(0)), spread_float(1)) * held.penalties[i];
+                    abs_floats(load_floats(blocks + i * BLOCK_POINTS + part * FLOAT_LANES) - point[i]);
+                sum += min_floats(max_floats(gap, splat_float(0)), splat_float(1)) * held.penalties[i];
             }
             memcpy(sums + part * FLOAT_LANES, &sum, sizeof sum);
         }
@@ -301,7 +310,7 @@ ROUTINE float lower_and_sum(float *values, const float *ceilings, uint32_t block
     Floats sums[BLOCK_VECTORS] = {0};
     for (size_t at = 0; at < (size_t)blocks * BLOCK_POINTS;) {
         for (size_t part = 0; part < BLOCK_VECTORS; part++, at += FLOAT_LANES) {
-            Floats lower = least_floats(load_floats(values + at), load_floats(ceilings + at));
+            Floats lower = min_floats(load_floats(values + at), load_floats(ceilings + at));
             memcpy(values + at, &lower, sizeof lower);
             sums[part] += lower;
         }
@@ -326,10 +335,10 @@ ROUTINE void multiply_codes(const uint8_t *const *left, const uint8_t *const *ri
 
 static const Kernel loops = {
     .name = kernel_name,
-    .recall = recall,
-    .fill_input = fill_input,
+    .fast_scan = fast_scan,
+    .fill_table = fill_table,
     .bound_boxes = bound_boxes,
-    .least_key = least_key,
+    .min_key = min_key,
     .keys_within = keys_within,
     .bound_rows = bound_rows,
     .rows_within = rows_within,

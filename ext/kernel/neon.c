@@ -33,7 +33,7 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return sums;
 }
 
-INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+INLINE Bytes look_up_4bit(const uint8_t *entries, const uint8_t *codes) {
     Bytes found = vld1q_u8_x4(codes);
     for (int i = 0; i < QUARTERS; i++)
         found.val[i] = vqaddq_u8(vqtbl1q_u8(vld1q_u8(entries), vandq_u8(found.val[i], vdupq_n_u8(15))),
@@ -68,9 +68,9 @@ INLINE uint64_t words_within(Words sums, uint32_t limit) {
 }
 
 INLINE bool any_word_within(Words sums, uint32_t limit) {
-    uint16x8_t least = vdupq_n_u16(UINT16_MAX);
-    for (int i = 0; i < QUARTERS; i++) least = vminq_u16(least, vminq_u16(sums.low[i], sums.high[i]));
-    return vminvq_u16(least) <= limit;
+    uint16x8_t min = vdupq_n_u16(UINT16_MAX);
+    for (int i = 0; i < QUARTERS; i++) min = vminq_u16(min, vminq_u16(sums.low[i], sums.high[i]));
+    return vminvq_u16(min) <= limit;
 }
 
 INLINE uint64_t integers_within(const void *integers, int32_t limit) {
@@ -79,27 +79,26 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return vaddvq_u32(vandq_u32(vcleq_s32(loaded, vdupq_n_s32(limit)), places));
 }
 
-INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
-    uint32x4_t least = vdupq_n_u32(UINT32_MAX);
+INLINE uint32_t min_excess(const int32_t *keys, int32_t floor) {
+    uint32x4_t min = vdupq_n_u32(UINT32_MAX);
     for (size_t lane = 0; lane < FANOUT; lane += FLOAT_LANES)
-        least =
-            vminq_u32(least, vreinterpretq_u32_s32(vsubq_s32(vld1q_s32(keys + lane), vdupq_n_s32(floor))));
-    return vminvq_u32(least);
+        min = vminq_u32(min, vreinterpretq_u32_s32(vsubq_s32(vld1q_s32(keys + lane), vdupq_n_s32(floor))));
+    return vminvq_u32(min);
 }
 
-INLINE Floats spread_float(float value) {
+INLINE Floats splat_float(float value) {
     return vdupq_n_f32(value);
 }
 
-INLINE Floats least_floats(Floats a, Floats b) {
+INLINE Floats min_floats(Floats a, Floats b) {
     return vminnmq_f32(a, b);
 }
 
-INLINE Floats greatest_floats(Floats a, Floats b) {
+INLINE Floats max_floats(Floats a, Floats b) {
     return vmaxnmq_f32(a, b);
 }
 
-INLINE Floats size_floats(Floats values) {
+INLINE Floats abs_floats(Floats values) {
     return vabsq_f32(values);
 }
 
@@ -109,15 +108,15 @@ INLINE void store_bytes(uint8_t *to, Floats values) {
     memcpy(to, &bytes, FLOAT_LANES);
 }
 
-INLINE Doubles spread_double(double value) {
+INLINE Doubles splat_double(double value) {
     return vdupq_n_f64(value);
 }
 
-INLINE Doubles least_doubles(Doubles a, Doubles b) {
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return vminnmq_f64(a, b);
 }
 
-INLINE Doubles size_doubles(Doubles values) {
+INLINE Doubles abs_doubles(Doubles values) {
     return vabsq_f64(values);
 }
 

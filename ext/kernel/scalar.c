@@ -32,7 +32,7 @@ INLINE Bytes add_bytes(Bytes sums, Bytes more) {
     return sums;
 }
 
-INLINE Bytes look_up_pairs(const uint8_t *entries, const uint8_t *codes) {
+INLINE Bytes look_up_4bit(const uint8_t *entries, const uint8_t *codes) {
     Bytes found;
     for (int row = 0; row < LEAF_ROWS; row++)
         found.rows[row] =
@@ -66,25 +66,25 @@ INLINE uint64_t integers_within(const void *integers, int32_t limit) {
     return integer <= limit;
 }
 
-INLINE uint32_t least_excess(const int32_t *keys, int32_t floor) {
-    uint32_t least = UINT32_MAX;
-    for (int lane = 0; lane < FANOUT; lane++) least = LESSER((uint32_t)(keys[lane] - floor), least);
-    return least;
+INLINE uint32_t min_excess(const int32_t *keys, int32_t floor) {
+    uint32_t min = UINT32_MAX;
+    for (int lane = 0; lane < FANOUT; lane++) min = LESSER((uint32_t)(keys[lane] - floor), min);
+    return min;
 }
 
-INLINE Floats spread_float(float value) {
+INLINE Floats splat_float(float value) {
     return value;
 }
 
-INLINE Floats least_floats(Floats a, Floats b) {
+INLINE Floats min_floats(Floats a, Floats b) {
     return LESSER(a, b);
 }
 
-INLINE Floats greatest_floats(Floats a, Floats b) {
+INLINE Floats max_floats(Floats a, Floats b) {
     return GREATER(a, b);
 }
 
-INLINE Floats size_floats(Floats values) {
+INLINE Floats abs_floats(Floats values) {
     return fabsf(values);
 }
 
@@ -92,15 +92,15 @@ INLINE void store_bytes(uint8_t *to, Floats values) {
     *to = (uint8_t)values;
 }
 
-INLINE Doubles spread_double(double value) {
+INLINE Doubles splat_double(double value) {
     return value;
 }
 
-INLINE Doubles least_doubles(Doubles a, Doubles b) {
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return LESSER(a, b);
 }
 
-INLINE Doubles size_doubles(Doubles values) {
+INLINE Doubles abs_doubles(Doubles values) {
     return fabs(values);
 }
 

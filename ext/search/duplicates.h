@@ -1,16 +1,14 @@
 /*
- * Searches from stored rows, one after another. In a heap of equal rows each search would go through the
- * whole heap to settle ties by id, so the heap's answer is kept for the next row, which in kd order is likely
- * its twin.
+ * Searches from stored rows, one after another. A search from one of many duplicates must visit them all, to
+ * settle their ties by id. So its answer is kept for the next row, which in kd order is likely another of
+ * them.
  */
 #ifndef AURAKNN_DUPLICATES_H
 #define AURAKNN_DUPLICATES_H
 
 #include "search/search.h"
 
-/*
- * As `search`, for a request that sets only method, k, margin, skip and enough. The probe is aimed at `skip`.
- */
+/* As `search`, with the probe aimed at `skip`. The request sets only that, method, k, margin and enough. */
 Status search_from_row(Searcher *searcher, const Request *request);
 
 /* From the aimed probe, the distance to the nearest row that differs, or 0 if there is none. */

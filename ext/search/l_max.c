@@ -1,14 +1,16 @@
 /*
  * The two recalls of Hodge, Lees and Austin: Integer Pyramid and 3-Bits Set, each with the L-max threshold.
  *
- * The kernel keeps low sums, so the input vector holds each bin's shortfall from the peak of the paper's. Its
- * sums may be coarse or saturated, but never too high, and each row that it passes is summed again exactly.
+ * The kernel keeps low sums, so the look-up table holds each bin's shortfall from the peak of the paper's
+ * input vector. Its sums may be coarse or saturated, but never too high, and each row that it passes is
+ * summed again exactly.
  */
+#include "search/l_max.h"
+
 #include "search/lookup_table.h"
-#include "search/methods.h"
 #include "search/rerank.h"
 
-/* Unequal weights are rounded to this many steps. */
+/* Unequal weights are rounded up to this many steps. The greatest sum of shortfalls then fits in 32 bits. */
 enum { WEIGHT_STEPS = 16 };
 
 typedef struct Scored {
@@ -29,7 +31,7 @@ typedef struct Recall {
 
 static void take_recall_arrays(Arena *arena, void *owner) {
     Recall *recall = owner;
-    size_t attributes = recall->searcher->input.attributes;
+    size_t attributes = recall->searcher->table.attributes;
     TAKE(arena, recall->query_bins, attributes);
     TAKE(arena, recall->factors, attributes);
     TAKE(arena, recall->code_shortfalls, attributes * MAX_CODES);
@@ -89,11 +91,11 @@ static void set_code_shortfalls(Recall *recall) {
 static void update_entries(Recall *recall) {
     Searcher *searcher = recall->searcher;
     uint32_t threshold = (uint32_t)recall->best.worst;
-    uint32_t divisor = threshold / input_full_scale(searcher->input.attributes) + 1;
-    for (size_t i = 0; divisor != recall->divisor && i < (size_t)searcher->input.attributes * MAX_CODES; i++)
+    uint32_t divisor = threshold / lookup_full_scale(searcher->table.attributes) + 1;
+    for (size_t i = 0; divisor != recall->divisor && i < (size_t)searcher->table.attributes * MAX_CODES; i++)
         searcher->entries[i] = (uint8_t)LESSER(recall->code_shortfalls[i] / divisor, UINT8_MAX);
     recall->divisor = divisor;
-    searcher->input.limit = threshold / divisor;
+    searcher->table.limit = threshold / divisor;
 }
 
 static Status row_shortfall(Recall *recall, uint32_t slot, uint32_t *sum) {
@@ -124,7 +126,7 @@ static Status score_leaf(Recall *recall, uint32_t leaf) {
     uint64_t rows = UINT64_MAX;
     if (recall->best.worst < INFINITY) {
         update_entries(recall);
-        searcher->probe.kernel->recall(&searcher->input, model_codes(model, leaf * LEAF_ROWS), 1, &rows);
+        searcher->probe.kernel->fast_scan(&searcher->table, model_codes(model, leaf * LEAF_ROWS), 1, &rows);
     }
     rows = eligible_rows(searcher, leaf, rows);
     if (!rows) return STATUS_OK;
@@ -152,7 +154,10 @@ static Status recall_rows(Recall *recall) {
     nearest_start(&recall->best, searcher->probe.kernel, (uint32_t)LESSER(ceil(wanted), model->row_count),
                   INFINITY);
 
-    /* Striding through the kd order samples the table evenly, so the threshold falls early. */
+    /*
+     * Striding through the kd order samples the table evenly, so the threshold falls early. A prime stride
+     * does not keep to the same corner of each node.
+     */
     enum { STRIDE = 61 };
     for (uint32_t start = 0; start < STRIDE; start++) {
         for (uint32_t leaf = start; leaf < model_leaf_count(model); leaf += STRIDE) {

@@ -1,25 +1,28 @@
-/* The k nearest of the rows offered so far. */
+/*
+ * The k nearest of the rows offered so far. For a small k they are kept sorted. For a large k, rows pile up
+ * unsorted beside a histogram of their distances, which gives a nearly exact k-th distance at a constant cost
+ * for each row, and are sorted once at the end.
+ *
+ * Either way, `items` holds each of the k nearest, and `worst` never rises nor falls below the k-th distance.
+ */
 #ifndef AURAKNN_NEAREST_H
 #define AURAKNN_NEAREST_H
 
-#include "base/status.h"
-#include "kernel/kernel.h"
+#include "search/neighbor.h"
 
-typedef struct Neighbor {
-    double distance;
-    int64_t id;
-    uint32_t slot;
-} Neighbor;
+enum {
+    MOST_KEPT_SORTED = 16, /* sorting after each offer costs more as k grows, and the histogram does not */
+    HISTOGRAM_BARS = 256,  /* with a quarter in use, `worst` is within 2% of the k-th distance */
+    MAX_OFFER = 2 * LEAF_ROWS
+};
 
-static inline bool neighbor_before(const Neighbor *a, const Neighbor *b) {
-    return a->distance < b->distance || (a->distance == b->distance && a->id < b->id);
-}
-
-/*
- * A few are kept sorted. Many are piled up unsorted beside a histogram of their distances, which gives a
- * nearly exact k-th distance at a constant cost for each offer.
- */
-enum { MOST_KEPT_SORTED = 16, HISTOGRAM_BARS = 256, MAX_OFFER = 128 };
+/* Counts of the items by distance, in equal bars from 0. */
+typedef struct Histogram {
+    uint32_t bars[HISTOGRAM_BARS];
+    double bars_per_unit; /* 0 until there are k items */
+    uint32_t top;         /* the bar with the k-th distance; later items beyond it are counted in it */
+    size_t total;         /* of the bars up to the top one */
+} Histogram;
 
 typedef struct Nearest {
     const Kernel *kernel;
@@ -27,20 +30,13 @@ typedef struct Nearest {
     size_t count, capacity;
     uint32_t k;
     double worst; /* no row beyond this can be among the k */
-
-    uint32_t histogram[HISTOGRAM_BARS];
-    double bars_a_unit; /* 0 until there are k */
-    uint32_t top_bar;
-    size_t counted; /* in the bars up to the top one */
-
-    Neighbor *spare;
-    uint32_t *buckets;
-    size_t spare_capacity, bucket_capacity;
+    Histogram histogram;
+    SortRoom room;
 } Nearest;
 
 /* Starts again, for k >= 1 rows no farther than `radius`. */
 void nearest_start(Nearest *nearest, const Kernel *kernel, uint32_t k, double radius);
-/* At most MAX_OFFER rows. */
+/* At most MAX_OFFER rows, none offered before. `ids` is indexed by slot. */
 Status nearest_offer(Nearest *nearest, const double *distances, const uint32_t *slots, uint32_t count,
                      const int64_t *ids);
 /* Leaves at most k items, nearest first and equal distances by id. */

@@ -1,11 +1,27 @@
 #include "search/probe.h"
 
-/* Covers the rounding of a single-precision sum over all axes, with room to spare. */
+#include "cmm/audit.h"
+
+#include <float.h>
+
+/* The allowances for rounding. docs/exactness.md, "Allowances", derives each. */
+
+/* A bound's own arithmetic errs by under 80 roundings of a float, each 2^-24. This is 512 of them. */
 static const double bound_tolerance = 1 + 0x1p-15;
-/* Differences below this may vanish when squared. */
+_Static_assert(MAX_AXES <= 64 && MAX_ATTRIBUTES <= 1 << 14, "the allowances count on these");
+/* A query's coordinate and a near row's are each off by 2^-24 of the query's. This is twice their sum. */
+static const double coordinate_tolerance = 0x1p-22;
+/* Keeps a limit, even squared, far above what floats lose to underflow. */
+static const double float_underflow = 1e-18;
+/* Differences below this may vanish when squared as doubles. */
 static const double underflow = 1e-150;
-/* Above the rounding error of one minus a cosine. */
+/* Above the rounding error of one minus a cosine, over MAX_ATTRIBUTES elements. */
 static const double cosine_tolerance = 1e-11;
+
+/* A limit that a float may not hold is above every bound anyway. */
+static const double greatest_finite_limit = 1e38;
+/* Equal vectors must be exactly 0 apart, and rounding may leave them just above it. */
+static const double least_cosine_distance = 0x1p-46;
 static const double opposite_cosine_distance = 2;
 
 static void take_probe_arrays(Arena *arena, void *owner) {
@@ -30,9 +46,12 @@ void probe_free(Probe *probe) {
 /* Scales the query by a power of two, which changes no cosine, so that its squares stay in range. */
 static double aim_cosine(Probe *probe) {
     uint32_t attributes = probe->model->layout.attributes;
+    /* Bounds are between unit vectors, so they must not be weighted. */
+    ASSERT(!probe->model->layout.scalars && probe->model->layout.columns[0].weight == 1);
+    enum { LEAST_EXPONENT = -1000 }; /* keeps the factor finite */
     double largest = 0;
     for (uint32_t i = 0; i < attributes; i++) largest = GREATER(fabs(probe->values[i]), largest);
-    double factor = largest > 0 ? ldexp(1, -GREATER(ilogb(largest), -1000)) : 1;
+    double factor = largest > 0 ? ldexp(1, -GREATER(ilogb(largest), LEAST_EXPONENT)) : 1;
     double squares = 0;
     for (uint32_t i = 0; i < attributes; i++) {
         probe->values[i] *= factor;
@@ -43,8 +62,25 @@ static double aim_cosine(Probe *probe) {
     return squares > 0 ? 1 / sqrt(squares) : 0;
 }
 
+/* The most by which a near row's bound can rise if its codes were made from values that were parsed
+ * otherwise. */
+static double parsing_slack(const Probe *probe) {
+    const Quantiser *quantiser = &probe->model->quantiser;
+    double slack = 0;
+    for (uint32_t i = 0; i < probe->model->layout.scalars; i++) {
+        if (quantiser->categorical[i]) continue;
+        double ulp = GREATER(fabs(probe->values[i]), DBL_MIN) * DBL_EPSILON;
+        /* One more covers the rounding of this product, even where it is subnormal. */
+        double rise = (PARSING_ULPS + 1) * ulp * quantiser->per_unit[i] * probe->terms[i].gain;
+        /* The cap keeps a constant column of huge values from spoiling all bounds. It also replaces NaN. */
+        slack += LESSER(rise, probe->terms[i].cap);
+    }
+    return slack;
+}
+
 void probe_aim(Probe *probe) {
     const Model *model = probe->model;
+    ASSERT(!model->unsettled);
     const Quantiser *quantiser = &model->quantiser;
     uint32_t attributes = model->layout.attributes;
     uint32_t present = 0;
@@ -56,22 +92,23 @@ void probe_aim(Probe *probe) {
         present += given;
         probe->values[i] = value;
         probe->weights[i] = weight;
+        /* What a gap costs, and no less than any value does: docs/exactness.md, "Gaps". */
         probe->caps[i] =
             weight == 0 || quantiser->categorical[i] ? weight : weight * farthest / model->scales[i];
     }
     probe->present = present;
 
     double inverse_norm = model->layout.metric->unit_vectors ? aim_cosine(probe) : 1;
-    double reach = 0;
+    double from_origin = 0;
     for (uint32_t i = 0; i < attributes; i++) {
         Term term = {.at = quantiser_coordinate(quantiser, i, probe->values[i] * inverse_norm),
                      .gain = probe->weights[i] > 0 ? model->gains[i] : 0,
                      .cap = (float)LESSER(probe->caps[i] * model->bound_scale, MAX_COORDINATE)};
         probe->terms[i] = term;
-        reach += quantiser->categorical[i] ? 0 : fabsf(term.at * term.gain);
+        from_origin += quantiser->categorical[i] ? 0 : fabsf(term.at * term.gain);
     }
-    /* A coordinate is off by 2^-24 of its size, and a near row's is about the size of the query's. */
-    probe->slack = reach * 0x1p-22 + 1e-18;
+    probe->slack = from_origin * coordinate_tolerance + float_underflow;
+    if (model->unaudited) probe->slack += parsing_slack(probe);
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++)
         probe->axis_terms[axis] = probe->terms[model->boxes.axes[axis]];
 }
@@ -92,7 +129,7 @@ float probe_bound_limit(const Probe *probe, double distance) {
                     probe->slack) *
                    bound_tolerance;
     if (metric->euclidean) limit *= limit;
-    return limit < 1e38 ? (float)limit : INFINITY;
+    return limit < greatest_finite_limit ? (float)limit : INFINITY;
 }
 
 static Measure measure_from(const Probe *probe, uint32_t attribute) {
@@ -106,8 +143,7 @@ static double cosine_distance(const Probe *probe, const float *vector) {
     probe->kernel->multiply_vector(probe->values, vector, probe->model->layout.attributes, products);
     double lengths = sqrt(products[1] * probe->query_squares);
     double distance = lengths > 0 ? 1 - products[0] / lengths : 1;
-    /* Equal vectors must come to exactly 0, and rounding may leave them just above it. */
-    return distance < 0x1p-46 ? 0 : LESSER(distance, opposite_cosine_distance);
+    return distance < least_cosine_distance ? 0 : LESSER(distance, opposite_cosine_distance);
 }
 
 static double vector_sum(const Probe *probe, const Column *column, const void *row, double limit) {
@@ -127,6 +163,7 @@ void probe_distances(const Probe *probe, const void **rows, uint32_t count, doub
     for (uint32_t i = count; i % ROW_BATCH; i++) rows[i] = rows[0];
     probe->kernel->sum_scalars(&measure, layout->scalars, rows, count, distances);
 
+    /* A sum above this has a root above the limit, however either is rounded. */
     double sum_limit = measure.squared ? limit * limit * bound_tolerance + underflow * underflow : limit;
     for (uint32_t c = 0; c < layout->column_count && layout->attributes > layout->scalars; c++)
         for (uint32_t i = 0; i < count && layout->columns[c].traits.vector; i++)

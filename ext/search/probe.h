@@ -1,6 +1,4 @@
-/*
- * A query made ready for one model: its true distance to any row, and the terms that bound that from below.
- */
+/* A query made ready for one model: its true distance to any row, and terms that bound that from below. */
 #ifndef AURAKNN_PROBE_H
 #define AURAKNN_PROBE_H
 
@@ -18,7 +16,7 @@ typedef struct Probe {
 
     Term *terms;
     Term axis_terms[MAX_AXES];
-    double slack; /* the most by which rounding to floats can raise a bound */
+    double slack; /* the most by which errors in coordinates can raise a near row's bound */
 } Probe;
 
 Status probe_create(Probe *probe, const Model *model, const Kernel *kernel);

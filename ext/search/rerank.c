@@ -1,8 +1,11 @@
 #include "search/rerank.h"
 
-#include "cmm/cache.h"
+/* By then the hardware's prefetcher has seen that the row is being read in order. */
+enum { PREFETCHED_LINES = 8 };
 
-enum { PREFETCHED_LINES = 8, LEAF_ATTRIBUTES_BETWEEN_POLLS = 1 << 15 };
+/* For the poller: a fast-scan reads one cache line for each attribute of a leaf, and most are near at hand.
+ */
+enum { NANOSECONDS_A_LEAF_ATTRIBUTE = 1 };
 
 Status rerank_later(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     if (searcher->waiting_count > MAX_OFFER - LEAF_ROWS) TRY(rerank_now(searcher));
@@ -11,6 +14,7 @@ Status rerank_later(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     size_t row_size = model->layout.row_size;
     size_t ahead = LESSER(row_size, (size_t)PREFETCHED_LINES * CACHE_LINE);
     uint32_t count = searcher->waiting_count;
+    ASSERT(!(rows & ~model->live[leaf]));
     while (rows) {
         uint32_t lane = take_bit(&rows);
         uint32_t slot = leaf * LEAF_ROWS + lane;
@@ -35,6 +39,7 @@ static Status measure_waiting(Searcher *searcher, uint32_t count, double *distan
         probe_distances(&searcher->probe, rows, count, worst, distances);
         return STATUS_OK;
     }
+    ASSERT(searcher->source);
     for (uint32_t first = 0; first < count; first += ROW_BATCH) {
         uint32_t batch = LESSER(count - first, (uint32_t)ROW_BATCH);
         for (uint32_t i = 0; i < batch; i++)
@@ -71,8 +76,7 @@ Status rerank_now(Searcher *searcher) {
 }
 
 Status rerank_pace(Searcher *searcher, uint32_t leaves) {
-    searcher->work_since_poll += (uint64_t)leaves * searcher->probe.model->layout.attributes;
-    if (searcher->work_since_poll < LEAF_ATTRIBUTES_BETWEEN_POLLS || !searcher->source) return STATUS_OK;
-    searcher->work_since_poll = 0;
-    return searcher->source->poller.poll(&searcher->source->poller, 50);
+    if (!searcher->source) return STATUS_OK;
+    return pacer_add(&searcher->pacer,
+                     (uint64_t)leaves * searcher->table.attributes * NANOSECONDS_A_LEAF_ATTRIBUTE);
 }
