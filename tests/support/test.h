@@ -1,37 +1,12 @@
-// The one header that a test file includes. Tests register themselves: a file is a suite.
+// The one header that a test of the extension includes.
 #ifndef TESTS_TEST_H
 #define TESTS_TEST_H
-
-#include <check.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "support/database.h"
 #include "support/exact.h"
 #include "support/oracle.h"
 #include "support/random.h"
 #include "support/scratch.h"
-
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-
-// `TEST_EACH(name, 3) { ... }` runs its body in three processes, with `_i` from 0 to 2.
-#define TEST_EACH(name, count)                                                                               \
-    static const TTest *name;                                                                                \
-    __attribute__((constructor)) static void name##_register(void) {                                         \
-        register_test(__FILE__, name, count);                                                                \
-    }                                                                                                        \
-    START_TEST(name)
-
-#define TEST(name) TEST_EACH(name, 1)
-
-// Check's own assertions write to a file each time they pass, which is too slow for inner loops.
-#define REQUIRE(condition, ...)                                                                              \
-    do {                                                                                                     \
-        if (!(condition)) ck_abort_msg(__VA_ARGS__);                                                         \
-    } while (0)
-
-void register_test(const char *file, const TTest *test, int count);
+#include "support/suite.h"
 
 #endif
