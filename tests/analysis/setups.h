@@ -9,6 +9,9 @@ typedef struct {
     Model model;         // its table is filled in
 } Setup;
 
+// Begins a statement that may select i, from 1 to a count, from n.
+#define SERIES "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) "
+
 // Each kind of column, scale and metric. Some have gaps, but no row lacks over half its columns.
 enum { SETUP_COUNT = 10 };
 extern const Setup SETUPS[SETUP_COUNT];

@@ -9,7 +9,7 @@ static const double TOLERANCES[KINDS] = {1e-11, 1e-11, 1e-7};
 
 typedef struct {
     Hits nearest;      // the k nearest, their distances scaled up for the point's gaps
-    double k_distance; // for LOF: no less than the distance to the nearest row that differs
+    double k_distance; // for LOF: in a block of duplicates, by the rule for blocks
     bool scored;
 } Neighbourhood;
 
@@ -18,6 +18,26 @@ typedef struct {
     int k;
     Neighbourhood *of_row;
 } Reference;
+
+static int count_within(Hits ranking, double radius) {
+    int count = 0;
+    while (count < ranking.count && ranking.at[count].dist <= radius) count++;
+    return count;
+}
+
+// `ranking` is from a row with k or more duplicates.
+static double block_k_distance(const Oracle *oracle, Hits ranking, int k) {
+    int copies = count_within(ranking, 0), company = 0;
+    int witnesses = (int)fmin(copies + 1, fmax(k + 1, 20));
+    if (copies == ranking.count) return 0;
+    double nearest = ranking.at[copies].dist;
+    for (int rank = copies; rank < ranking.count && rank < copies + witnesses; rank++) {
+        Hit witness = ranking.at[rank];
+        company += witness.dist <= 1.5 * nearest ||
+                   count_within(oracle_rank_from(oracle, witness.id), witness.dist / 2) < witnesses;
+    }
+    return nearest * company / witnesses;
+}
 
 static Neighbourhood neighbourhood(const Oracle *oracle, const double *point, Hits ranking, int k) {
     bool squared = oracle->model.metric == METRIC_L2;
@@ -31,10 +51,11 @@ static Neighbourhood neighbourhood(const Oracle *oracle, const double *point, Hi
     }
     Neighbourhood result = {{k < ranking.count ? k : ranking.count, ranking.at}, 0, false};
     result.scored = ranking.count > 0 && 2 * gaps <= oracle->width;
-    for (int rank = 0; rank < ranking.count && (rank < k || result.k_distance == 0); rank++) {
-        ranking.at[rank].dist *= pow(all_weight / present_weight, squared ? 0.5 : 1);
-        result.k_distance = ranking.at[rank].dist;
-    }
+    if (!ranking.count) return result;
+    double stretch = pow(all_weight / present_weight, squared ? 0.5 : 1);
+    double kth = ranking.at[result.nearest.count - 1].dist;
+    result.k_distance = stretch * (kth > 0 ? kth : block_k_distance(oracle, ranking, result.nearest.count));
+    for (int rank = 0; rank < result.nearest.count; rank++) ranking.at[rank].dist *= stretch;
     return result;
 }
 
@@ -177,7 +198,7 @@ TEST_EACH(an_empty_table_scores_a_new_record_null, KINDS) {
                 KIND_NAMES[_i]);
 }
 
-TEST(a_heap_of_duplicates_has_sane_lof) {
+TEST(a_block_of_duplicates_has_sane_lof) {
     Oracle *oracle = open_shapes("uu", 70);
     sqlite3 *db = oracle->db;
     for (int copy = 0; copy < 30; copy++) run(db, "INSERT INTO t VALUES (0.5, 0.5)");
@@ -190,6 +211,71 @@ TEST(a_heap_of_duplicates_has_sane_lof) {
 
     run(db, "UPDATE t SET c0 = 0.5, c1 = 0.5");
     EXPECT_ROWS(db, "1.0", "SELECT DISTINCT score FROM nn WHERE outlier = 'lof' AND k = 10");
+}
+
+// t(a, b) is 100 rows of zeros, then the two values that `rows` selects for each i from 1 to `count`.
+static sqlite3 *open_zeros_and(const char *rows, int count) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t(a, b); " SERIES "INSERT INTO t SELECT 0, 0 FROM n", 100);
+    run(db, SERIES "INSERT INTO t SELECT %s FROM n", count, rows);
+    run(db, "CREATE VIRTUAL TABLE nn USING aura_knn(t, normalize=none)");
+    return db;
+}
+
+static Reference plain_reference(sqlite3 *db, int k) {
+    return reference_of(oracle_load(db, (Model){.table = "t", .normalize = NORMALIZE_NONE}), k);
+}
+
+static const struct {
+    const char *rows;
+    int count, strays; // the strays come first
+} BESIDE_ZEROS[] = {
+    {"5000, 0", 1, 1},
+    {"iif(i = 1, 5000, -5000), 0", 2, 2},
+    {"5000 * (i - 2), 5000 * (i = 2)", 3, 3},
+    {"iif(i = 1, 50, 1000 + i * 37 % 101), iif(i = 1, 0, i * 53 % 103)", 100, 1}, // before a cloud
+    {"iif(i = 1, 50, 1000), 0", 100, 1},                                          // before another block
+    {"iif(i = 1, 500, 1000), 0", 100, 1},                                         // midway to it
+};
+
+TEST_EACH(strays_beside_a_block_of_duplicates_come_first, COUNT(BESIDE_ZEROS)) {
+    static const int ks[] = {1, 2, 5, 20, 50};
+    sqlite3 *db = open_zeros_and(BESIDE_ZEROS[_i].rows, BESIDE_ZEROS[_i].count);
+    int strays = BESIDE_ZEROS[_i].strays;
+    for (int i = 0; i < COUNT(ks); i++) {
+        Hits top = fetch_hits(db, "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = %d", ks[i]);
+        for (int rank = 0; rank < strays; rank++)
+            REQUIRE(top.at[rank].id > 100 && top.at[rank].id <= 100 + strays && top.at[rank].dist > 5,
+                    "k = %d: row %lld is at rank %d with %g", ks[i], top.at[rank].id, rank,
+                    top.at[rank].dist);
+        expect_stored_rows(plain_reference(db, ks[i]), LOF);
+    }
+}
+
+TEST_EACH(ordinary_neighbours_of_a_block_score_low, 5) {
+    static const char *const rows[] = {
+        "i % 21 - 10 + i * 37 % 11 / 20.0, i / 21 - 10 + i * 53 % 13 / 20.0", // a cloud around it
+        "1 + i % 21 + i * 37 % 11 / 20.0, i / 21 - 10 + i * 53 % 13 / 20.0",  // a cloud beside it
+        "i % 3, i / 3 % 3",                                                   // a lattice of blocks
+        "i % 7, i / 7 % 7",                                                   // one of smaller cells
+        "1 + i % 63, 0",                                                      // counts, many of them zero
+    };
+    sqlite3 *db = open_zeros_and(rows[_i], 441);
+    for (int k = 5; k <= 20; k += 15) {
+        ck_assert_double_lt(fetch_double(db, "SELECT max(score) FROM nn WHERE outlier = 'lof' AND k = %d", k),
+                            4);
+        expect_stored_rows(plain_reference(db, k), LOF);
+    }
+}
+
+TEST(lof_beside_blocks_depends_on_the_rows_alone) {
+    const char *scores =
+        "SELECT a, b, score FROM nn JOIN t ON t.rowid = id WHERE outlier = 'lof' AND k = 7 ORDER BY 1, 2";
+    sqlite3 *db = open_zeros_and("iif(i < 3, 10 * i * i, 1000 * (1 + i % 40)), 0", 1500);
+    expect_same_under_any_config(db, scores);
+    const char *before = fetch_text(db, "%s", scores);
+    run(db, "UPDATE t SET rowid = -(rowid * 389 %% 1601)");
+    EXPECT_ROWS(db, before, "%s", scores);
 }
 
 // The first six setups have scalar columns alone.

@@ -1,52 +1,56 @@
 #include "analysis/clusters/lloyd.h"
 #include "base/sort.h"
 
-/*
- * Beyond this, the quick step uses the graph of the centres. The benchmark raises it to measure that graph.
- */
+/* Beyond this, quick steps use the graph of the centres. The benchmark raises it to measure that graph. */
 #ifndef MOST_CLUSTERS_WITHOUT_GRAPH
 #define MOST_CLUSTERS_WITHOUT_GRAPH CENTRE_NEIGHBORS
 #endif
 
-enum { TILE_POINTS = 32, WORK_WORTH_THREADS = 1 << 20 };
+enum {
+    /* Enough to repay reading wide centres, and few enough to stay in a core's cache beside them. */
+    TILE_POINTS = 32,
+    /* A centre ranks this many others at a time, so that no worker needs room for them all. */
+    CENTRES_RANKED_TOGETHER = 16 * CENTRE_NEIGHBORS,
+    /* Costs are in multiplications. Less work than this ends before threads have started. */
+    WORK_WORTH_THREADS = 1 << 20,
+    /* Keeping a point's two best, for each centre. */
+    RANKING_COST = 8,
+    /* Gathering a centre's neighbours into blocks, as so many points' comparisons with them. */
+    GATHERING_POINTS = 4,
+    /* These loops run from the CPU's caches, so a piece has room for this many times the usual work. */
+    CACHED_SPEEDUP = 4
+};
 
 bool lloyd_uses_graph(const Lloyd *lloyd) {
     return lloyd->count > MOST_CLUSTERS_WITHOUT_GRAPH;
 }
 
-static float *worker_scratch(const Lloyd *lloyd, uint32_t worker) {
-    return lloyd->scratch + worker * lloyd_scratch_size(lloyd);
-}
-
-static float *centre_at(const Lloyd *lloyd, uint32_t centre) {
-    return lloyd->centres + (size_t)centre * lloyd->points->space.dimensions;
-}
-
 /* The two best of a point's centres, as packed words of squared distance and centre. */
-typedef struct Contest {
+typedef struct TwoNearest {
     uint64_t first, second;
-} Contest;
+} TwoNearest;
 
-static const Contest open_contest = {(uint64_t)INT32_MAX << 32, (uint64_t)INT32_MAX << 32};
+static TwoNearest none_yet(void) {
+    return (TwoNearest){pack_word(float_bits(INFINITY), 0), pack_word(float_bits(INFINITY), 0)};
+}
 
-static inline void enter_contest(Contest *contest, float squared, uint32_t centre) {
+static inline void offer_centre(TwoNearest *best, float squared, uint32_t centre) {
     uint64_t entry = pack_word(float_bits(squared), centre);
-    uint64_t loser = GREATER(entry, contest->first);
-    contest->first = LESSER(entry, contest->first);
-    contest->second = LESSER(loser, contest->second);
+    uint64_t loser = GREATER(entry, best->first);
+    best->first = LESSER(entry, best->first);
+    best->second = LESSER(loser, best->second);
 }
 
-static void close_contest(const Lloyd *lloyd, uint32_t point, Contest contest) {
-    uint32_t winner = word_index(contest.first);
+static void keep_nearest(const Lloyd *lloyd, uint32_t point, TwoNearest best) {
+    uint32_t winner = word_index(best.first);
     lloyd->nearest[point] = winner;
-    lloyd->runner_up[point] = word_index(contest.second);
-    lloyd->squared[point] = bits_float(word_key(contest.first));
+    lloyd->runner_up_squared[point] = bits_float(word_key(best.second));
+    lloyd->squared[point] = bits_float(word_key(best.first));
     lloyd->due[point] =
-        lloyd->drift[winner] + sqrtf(bits_float(word_key(contest.second))) - sqrtf(lloyd->squared[point]);
+        lloyd->drift[winner] + sqrtf(lloyd->runner_up_squared[point]) - sqrtf(lloyd->squared[point]);
 }
 
-/* A tile of points meets the centres a leaf's worth at a time, so that wide centres are read once for all of
- * it. */
+/* A tile of points meets LEAF_ROWS centres at a time, so that those are read once for the whole tile. */
 static Status compare_with_all(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     (void)worker;
     const Lloyd *lloyd = context;
@@ -54,47 +58,48 @@ static Status compare_with_all(void *context, uint32_t worker, uint32_t begin, u
     const Kernel *kernel = points->job->kernel;
     float squared[LEAF_ROWS] = {0};
     for (uint32_t tile = begin; tile < end; tile += TILE_POINTS) {
-        Contest contests[TILE_POINTS];
+        TwoNearest tile_best[TILE_POINTS];
         uint32_t size = LESSER(end - tile, (uint32_t)TILE_POINTS);
-        for (uint32_t i = 0; i < size; i++) contests[i] = open_contest;
+        for (uint32_t i = 0; i < size; i++) tile_best[i] = none_yet();
         for (uint32_t first = 0; first < lloyd->count; first += LEAF_ROWS) {
             uint32_t centres = LESSER(lloyd->count - first, (uint32_t)LEAF_ROWS);
             for (uint32_t i = 0; i < size; i++) {
                 kernel->measure_blocks(&points->space, points_at(points, lloyd->queue[tile + i]),
                                        lloyd->centre_blocks + blocks_size(&points->space, first),
                                        divide_up(centres, BLOCK_POINTS), squared);
-                Contest contest = contests[i];
+                TwoNearest best = tile_best[i];
                 uint64_t close =
-                    first ? kernel->rows_within(squared, bits_float(word_key(contest.second))) : UINT64_MAX;
+                    first ? kernel->rows_within(squared, bits_float(word_key(best.second))) : UINT64_MAX;
                 for (close &= low_bits(centres); close;) {
                     uint32_t lane = take_bit(&close);
-                    enter_contest(&contest, squared[lane], first + lane);
+                    offer_centre(&best, squared[lane], first + lane);
                 }
-                contests[i] = contest;
+                tile_best[i] = best;
             }
         }
-        for (uint32_t i = 0; i < size; i++) close_contest(lloyd, lloyd->queue[tile + i], contests[i]);
+        for (uint32_t i = 0; i < size; i++) keep_nearest(lloyd, lloyd->queue[tile + i], tile_best[i]);
     }
     return STATUS_OK;
 }
 
 static Status share_work(Lloyd *lloyd, uint32_t items, uint64_t cost_each, LoopBody *body) {
     Crew crew =
-        items * cost_each > WORK_WORTH_THREADS ? points_crew(lloyd->points) : points_solo(lloyd->points);
-    return parallel_for(crew, items, grain_for(cost_each / 4), body, lloyd);
+        items * cost_each > WORK_WORTH_THREADS ? points_crew(lloyd->points) : job_solo(lloyd->points->job);
+    return parallel_for(crew, items, grain_for(cost_each / CACHED_SPEEDUP), body, lloyd);
 }
 
 static uint64_t comparison_cost(const Lloyd *lloyd, uint32_t centres) {
-    return (uint64_t)(lloyd->points->space.dimensions + 8) * GREATER(centres, (uint32_t)BLOCK_POINTS);
+    return (uint64_t)(lloyd->points->space.dimensions + RANKING_COST) *
+           GREATER(centres, (uint32_t)BLOCK_POINTS);
 }
 
-static void place_centres(Lloyd *lloyd) {
+void lloyd_block_centres(Lloyd *lloyd) {
     for (uint32_t centre = 0; centre < lloyd->count; centre++)
-        blocks_place(&lloyd->points->space, lloyd->centre_blocks, centre, centre_at(lloyd, centre));
+        blocks_place(&lloyd->points->space, lloyd->centre_blocks, centre, lloyd_centre(lloyd, centre));
 }
 
 static Status assign_queue(Lloyd *lloyd, uint32_t queued) {
-    place_centres(lloyd);
+    lloyd_block_centres(lloyd);
     return share_work(lloyd, queued, comparison_cost(lloyd, lloyd->count), compare_with_all);
 }
 
@@ -105,46 +110,56 @@ Status lloyd_assign_fully(Lloyd *lloyd) {
 
 /* The graph of the centres */
 
-static Status link_centres(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
-    const Lloyd *lloyd = context;
-    const Points *points = lloyd->points;
-    float *squared = worker_scratch(lloyd, worker);
-    uint64_t *ranking = lloyd->rankings + (size_t)worker * lloyd->count;
-    for (uint32_t centre = begin; centre < end; centre++) {
-        points->job->kernel->measure_blocks(&points->space, centre_at(lloyd, centre), lloyd->centre_blocks,
-                                            divide_up(lloyd->count, BLOCK_POINTS), squared);
-        for (uint32_t other = 0; other < lloyd->count; other++)
-            ranking[other] = pack_word(other == centre ? 0 : float_bits(squared[other]) + 1, other);
-        select_least(ranking, lloyd->count, CENTRE_NEIGHBORS);
-        for (size_t i = 0; i < CENTRE_NEIGHBORS; i++)
-            lloyd->neighbors[(size_t)centre * CENTRE_NEIGHBORS + i] = word_index(ranking[i]);
+static void link_centre(const Lloyd *lloyd, uint32_t centre) {
+    const Space *space = &lloyd->points->space;
+    float squared[CENTRES_RANKED_TOGETHER];
+    uint64_t ranking[CENTRE_NEIGHBORS + CENTRES_RANKED_TOGETHER];
+    size_t held = 0;
+    for (uint32_t first = 0; first < lloyd->count; first += CENTRES_RANKED_TOGETHER) {
+        uint32_t count = LESSER(lloyd->count - first, (uint32_t)CENTRES_RANKED_TOGETHER);
+        lloyd->points->job->kernel->measure_blocks(space, lloyd_centre(lloyd, centre),
+                                                   lloyd->centre_blocks + blocks_size(space, first),
+                                                   divide_up(count, BLOCK_POINTS), squared);
+        /* The centre itself comes first, even among equal ones. */
+        for (uint32_t i = 0; i < count; i++)
+            ranking[held + i] = pack_word(first + i == centre ? 0 : float_bits(squared[i]) + 1, first + i);
+        select_least(ranking, held + count, CENTRE_NEIGHBORS);
+        held = CENTRE_NEIGHBORS;
     }
+    for (size_t i = 0; i < held; i++)
+        lloyd->neighbors[(size_t)centre * CENTRE_NEIGHBORS + i] = word_index(ranking[i]);
+}
+
+static Status link_centres(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
+    (void)worker;
+    const Lloyd *lloyd = context;
+    ASSERT(lloyd->count > CENTRE_NEIGHBORS);
+    for (uint32_t centre = begin; centre < end; centre++) link_centre(lloyd, centre);
     return STATUS_OK;
 }
 
 static Status compare_with_neighbors(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     const Lloyd *lloyd = context;
     const Points *points = lloyd->points;
-    float *blocks = worker_scratch(lloyd, worker);
+    float *blocks = lloyd->scratch + worker * blocks_size(&points->space, CENTRE_NEIGHBORS);
     for (uint32_t centre = begin; centre < end; centre++) {
         const uint32_t *neighbors = lloyd->neighbors + (size_t)centre * CENTRE_NEIGHBORS;
         if (lloyd->starts[centre] == lloyd->starts[centre + 1]) continue;
         for (uint32_t i = 0; i < CENTRE_NEIGHBORS; i++)
-            blocks_place(&points->space, blocks, i, centre_at(lloyd, neighbors[i]));
+            blocks_place(&points->space, blocks, i, lloyd_centre(lloyd, neighbors[i]));
         for (uint32_t at = lloyd->starts[centre]; at < lloyd->starts[centre + 1]; at++) {
             float squared[CENTRE_NEIGHBORS];
-            Contest contest = open_contest;
+            TwoNearest best = none_yet();
             points->job->kernel->measure_blocks(&points->space, points_at(points, lloyd->queue[at]), blocks,
                                                 CENTRE_NEIGHBORS / BLOCK_POINTS, squared);
-            for (uint32_t i = 0; i < CENTRE_NEIGHBORS; i++) enter_contest(&contest, squared[i], neighbors[i]);
-            close_contest(lloyd, lloyd->queue[at], contest);
+            for (uint32_t i = 0; i < CENTRE_NEIGHBORS; i++) offer_centre(&best, squared[i], neighbors[i]);
+            keep_nearest(lloyd, lloyd->queue[at], best);
         }
     }
     return STATUS_OK;
 }
 
-/* A point's lead inverse_norms by at most its own centre's move and the greatest move among those it is
- * compared with. */
+/* Hamerly's bounds: a lead shrinks by at most the move of the point's centre and the greatest rival's. */
 static void add_drift(Lloyd *lloyd) {
     float greatest = 0;
     for (uint32_t centre = 0; centre < lloyd->count; centre++)
@@ -160,7 +175,7 @@ static void add_drift(Lloyd *lloyd) {
 
 Status lloyd_assign_quickly(Lloyd *lloyd, bool relink) {
     if (relink && lloyd_uses_graph(lloyd)) {
-        place_centres(lloyd);
+        lloyd_block_centres(lloyd);
         TRY(share_work(lloyd, lloyd->count, comparison_cost(lloyd, lloyd->count), link_centres));
     }
     add_drift(lloyd);
@@ -172,6 +187,6 @@ Status lloyd_assign_quickly(Lloyd *lloyd, bool relink) {
     if (!lloyd_uses_graph(lloyd)) return assign_queue(lloyd, queued);
     lloyd_group_queue(lloyd, queued);
     return share_work(lloyd, lloyd->count,
-                      comparison_cost(lloyd, CENTRE_NEIGHBORS) * (queued / lloyd->count + 4),
+                      comparison_cost(lloyd, CENTRE_NEIGHBORS) * (queued / lloyd->count + GATHERING_POINTS),
                       compare_with_neighbors);
 }

@@ -1,43 +1,6 @@
 #include "analysis/clusters/lloyd.h"
 
-static void take_lloyd_arrays(Arena *arena, void *owner) {
-    Lloyd *lloyd = owner;
-    const Points *points = lloyd->points;
-    size_t coordinates = (size_t)lloyd->count * points->space.dimensions;
-    TAKE(arena, lloyd->centres, coordinates);
-    TAKE(arena, lloyd->centre_blocks, blocks_size(&points->space, lloyd->count));
-    TAKE(arena, lloyd->neighbors, (size_t)lloyd->count * CENTRE_NEIGHBORS);
-    TAKE(arena, lloyd->sums, coordinates);
-    TAKE(arena, lloyd->present, coordinates);
-    TAKE(arena, lloyd->sizes, lloyd->count);
-    TAKE(arena, lloyd->starts, (size_t)lloyd->count + 2);
-    TAKE(arena, lloyd->moved, lloyd->count);
-    TAKE(arena, lloyd->drift, lloyd->count);
-    TAKE(arena, lloyd->assigned, points->count);
-    TAKE(arena, lloyd->nearest, points->count);
-    TAKE(arena, lloyd->runner_up, points->count);
-    TAKE(arena, lloyd->queue, points->count);
-    TAKE(arena, lloyd->spare_queue, points->count);
-    TAKE(arena, lloyd->due, points->count);
-    TAKE(arena, lloyd->squared, points->count);
-    TAKE(arena, lloyd->votes, (size_t)points->category_count + 1);
-    TAKE(arena, lloyd->spare_centre, points->space.dimensions);
-    TAKE(arena, lloyd->scratch, points->job->threads * lloyd_scratch_size(lloyd));
-    TAKE(arena, lloyd->rankings, (size_t)points->job->threads * lloyd->count);
-}
-
-Status lloyd_create(Lloyd *lloyd, const Points *points, uint32_t count) {
-    *lloyd = (Lloyd){.points = points, .count = count};
-    TRY(arena_create(&lloyd->arena, take_lloyd_arrays, lloyd));
-    memset(lloyd->arena.start, 0, lloyd->arena.size);
-    for (uint32_t point = 0; point < points->count; point++) lloyd->assigned[point] = NO_CLUSTER;
-    return STATUS_OK;
-}
-
-void lloyd_free(Lloyd *lloyd) {
-    arena_free(&lloyd->arena);
-}
-
+/* A counting sort. Counts go in two places ahead and become cursors one ahead, which end as the starts. */
 void lloyd_group_queue(Lloyd *lloyd, uint32_t queued) {
     uint32_t *starts = memset(lloyd->starts, 0, ((size_t)lloyd->count + 2) * sizeof *starts);
     uint32_t *loose = lloyd->queue;
@@ -50,16 +13,16 @@ void lloyd_group_queue(Lloyd *lloyd, uint32_t queued) {
 
 static void count_point(Lloyd *lloyd, uint32_t point, uint32_t centre, int sign) {
     const Space *space = &lloyd->points->space;
-    const float *values = points_at(lloyd->points, point);
+    const float *coordinates = points_at(lloyd->points, point);
     double *sums = lloyd->sums + (size_t)centre * space->dimensions;
     uint32_t *present = lloyd->present + (size_t)centre * space->dimensions;
     size_t numeric = space->numeric;
     for (size_t i = 0; i < numeric; i++) {
-        sums[i] += (float)sign * (isnan(values[i]) ? 0 : values[i]);
-        present[i] += isnan(values[i]) ? 0 : (uint32_t)sign;
+        sums[i] += (float)sign * (isnan(coordinates[i]) ? 0 : coordinates[i]);
+        present[i] += isnan(coordinates[i]) ? 0 : (uint32_t)sign;
     }
     lloyd->sizes[centre] += (uint32_t)sign;
-    lloyd->moved[centre] = 1;
+    lloyd->turnover[centre]++;
 }
 
 static void move_point(Lloyd *lloyd, uint32_t point, uint32_t centre) {
@@ -83,70 +46,99 @@ static uint32_t refill_clusters(Lloyd *lloyd) {
         if (farthest == NO_CLUSTER) break;
         move_point(lloyd, farthest, centre);
         lloyd->squared[farthest] = 0;
-        lloyd->due[farthest] = -1;
+        lloyd->due[farthest] = -1; /* at once */
         refilled++;
     }
     return refilled;
 }
 
-/* Ties go to the category that reached the winning count first. */
-static float commonest_category(Lloyd *lloyd, uint32_t centre, uint32_t dimension, float otherwise) {
-    uint32_t most = 0;
-    for (int clearing = 0; clearing <= 1; clearing++) {
-        for (uint32_t at = lloyd->starts[centre]; at < lloyd->starts[centre + 1]; at++) {
-            float category = points_at(lloyd->points, lloyd->queue[at])[dimension];
-            if (isnan(category)) continue;
-            uint32_t *votes = lloyd->votes + (uint32_t)category;
-            *votes = clearing ? 0 : *votes + 1;
-            if (*votes > most) otherwise = category;
-            most = GREATER(*votes, most);
-        }
-    }
-    return otherwise;
+static void group_all_points(Lloyd *lloyd) {
+    for (uint32_t point = 0; point < lloyd->points->count; point++) lloyd->queue[point] = point;
+    lloyd_group_queue(lloyd, lloyd->points->count);
 }
 
-void centre_from_sums(const Points *points, const uint32_t *present, const float *previous, double *sums) {
+/* The commonest among a grouped centre's points. The present one wins a tie, and stays if none has any. */
+static Status elect_category(Lloyd *lloyd, uint32_t centre, uint32_t dimension, float *category) {
+    Vote *vote = &lloyd->vote;
+    vote_clear(vote);
+    for (uint32_t at = lloyd->starts[centre]; at < lloyd->starts[centre + 1]; at++) {
+        float own = points_at(lloyd->points, lloyd->queue[at])[dimension];
+        if (isnan(own)) continue;
+        TRY(vote_cast(vote, (Ballot){.label = (uint32_t)own, .weight = 1, .distance = own != *category},
+                      NULL));
+    }
+    const Support *winner = vote_winner(vote);
+    double runner_up = 0;
+    for (size_t i = 0; i < vote->count; i++)
+        if (vote->labels + i != winner) runner_up = GREATER(vote->labels[i].weight, runner_up);
+    lloyd->leads[(size_t)centre * lloyd->points->space.dimensions + dimension] =
+        winner ? (uint32_t)(winner->weight - runner_up) : 0;
+    if (winner) *category = (float)winner->nearest.label;
+    return STATUS_OK;
+}
+
+Status lloyd_vote_afresh(Lloyd *lloyd) {
+    const Space *space = &lloyd->points->space;
+    if (space->numeric < space->dimensions) group_all_points(lloyd);
+    for (uint32_t i = space->numeric; i < space->dimensions; i++)
+        for (uint32_t centre = 0; centre < lloyd->count; centre++)
+            TRY(elect_category(lloyd, centre, i, lloyd_centre(lloyd, centre) + i));
+    return STATUS_OK;
+}
+
+void lloyd_project_mean(const Lloyd *lloyd, double *mean) {
+    if (!points_metric(lloyd->points)->unit_vectors) return;
+    size_t dimensions = lloyd->points->space.dimensions;
     double squares = 0;
-    for (uint32_t i = 0; i < points->space.dimensions; i++) {
-        sums[i] = i < points->space.numeric && present[i] ? sums[i] / present[i] : previous[i];
-        squares += sums[i] * sums[i];
-    }
-    if (!points->job->model->layout.metric->unit_vectors || squares == 0) return;
-    for (uint32_t i = 0; i < points->space.dimensions; i++) sums[i] /= sqrt(squares);
+    for (size_t i = 0; i < dimensions; i++) squares += mean[i] * mean[i];
+    for (size_t i = 0; squares > 0 && i < dimensions; i++) mean[i] /= sqrt(squares);
 }
 
-/* Returns how far it moved. */
-static float move_centre(Lloyd *lloyd, uint32_t centre) {
+float lloyd_move_centre(Lloyd *lloyd, uint32_t centre) {
+    const Space *space = &lloyd->points->space;
+    float squared[BLOCK_POINTS];
+    blocks_place(space, lloyd->scratch, 0, lloyd_centre(lloyd, centre));
+    lloyd->points->job->kernel->measure_blocks(space, lloyd->spare_coordinates, lloyd->scratch, 1, squared);
+    memcpy(lloyd_centre(lloyd, centre), lloyd->spare_coordinates, space->dimensions * sizeof(float));
+    return sqrtf(squared[0]);
+}
+
+/* Where none of its points has a value, a centre stays as it is. */
+static Status update_centre(Lloyd *lloyd, uint32_t centre, bool *grouped) {
     const Space *space = &lloyd->points->space;
     size_t first = (size_t)centre * space->dimensions;
-    float *place = lloyd->centres + first;
-    double *mean = memcpy(lloyd->spare_centre, lloyd->sums + first, space->dimensions * sizeof *mean);
-    centre_from_sums(lloyd->points, lloyd->present + first, place, mean);
-    float squared = 0;
-    for (uint32_t i = 0; i < space->dimensions; i++) {
-        float next = i < space->numeric ? (float)mean[i] : commonest_category(lloyd, centre, i, place[i]);
-        squared += i < space->numeric ? (next - place[i]) * (next - place[i])
-                                      : (float)(next != place[i]) * space->penalties[i];
-        place[i] = next;
+    const uint32_t *present = lloyd->present + first;
+    double *mean = lloyd->spare_values;
+    for (size_t i = 0; i < space->dimensions; i++)
+        mean[i] = present[i] ? lloyd->sums[first + i] / present[i] : lloyd->centres[first + i];
+    lloyd_project_mean(lloyd, mean);
+    points_round(lloyd->points, mean, lloyd->spare_coordinates);
+    for (uint32_t i = space->numeric; i < space->dimensions; i++) {
+        /* Each point that joins or leaves takes one vote at most from a category's lead. */
+        if (lloyd->leads[first + i] >= lloyd->turnover[centre]) {
+            lloyd->leads[first + i] -= lloyd->turnover[centre];
+            continue;
+        }
+        if (!*grouped) group_all_points(lloyd);
+        *grouped = true;
+        TRY(elect_category(lloyd, centre, i, lloyd->spare_coordinates + i));
     }
-    return sqrtf(squared);
+    lloyd->moved[centre] = lloyd_move_centre(lloyd, centre);
+    return STATUS_OK;
 }
 
-uint32_t lloyd_update(Lloyd *lloyd) {
-    const Points *points = lloyd->points;
-    uint32_t moves = 0;
+Status lloyd_update(Lloyd *lloyd, uint32_t *moves) {
+    uint32_t moved = 0;
     memset(lloyd->moved, 0, lloyd->count * sizeof *lloyd->moved);
-    for (uint32_t point = 0; point < points->count; point++) {
+    memset(lloyd->turnover, 0, lloyd->count * sizeof *lloyd->turnover);
+    for (uint32_t point = 0, count = lloyd->points->count; point < count; point++) {
         if (lloyd->nearest[point] == lloyd->assigned[point]) continue;
         move_point(lloyd, point, lloyd->nearest[point]);
-        moves++;
+        moved++;
     }
-    moves += refill_clusters(lloyd);
-    if (points->space.numeric < points->space.dimensions) {
-        for (uint32_t point = 0; point < points->count; point++) lloyd->queue[point] = point;
-        lloyd_group_queue(lloyd, points->count);
-    }
+    *moves = moved + refill_clusters(lloyd);
+    bool grouped = false;
     for (uint32_t centre = 0; centre < lloyd->count; centre++)
-        if (lloyd->moved[centre] > 0) lloyd->moved[centre] = move_centre(lloyd, centre);
-    return moves;
+        if (lloyd->turnover[centre]) TRY(update_centre(lloyd, centre, &grouped));
+    return STATUS_OK;
 }

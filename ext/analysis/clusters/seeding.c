@@ -3,9 +3,10 @@
 #include "base/hash.h"
 
 enum {
-    MOST_TRIALS = 16,
+    /* A piece's distances are summed in floats and the pieces' in order, so threads cannot change a total. */
     PIECE_POINTS = 256,
     PIECE_BLOCKS = PIECE_POINTS / BLOCK_POINTS,
+    /* In multiplications. Threads start anew for each seed, so they need more work here than elsewhere. */
     WORK_WORTH_THREADS = 1 << 23
 };
 
@@ -16,8 +17,7 @@ typedef struct Seeding {
     uint32_t pieces, trial_count;
     float *blocks; /* all the points */
     float *trials;
-    /* Row t is each point's squared distance to its nearest seed, were trial t added; the last row is the
-     * present. */
+    /* Each point's squared distance to its nearest seed: in row t with trial t, in the last without. */
     float *nearest[MOST_TRIALS + 1];
     double *totals[MOST_TRIALS + 1]; /* of those, for each piece */
 } Seeding;
@@ -33,10 +33,11 @@ static void take_seeding_arrays(Arena *arena, void *owner) {
     }
 }
 
-/* 0 is the median, or a category that no row has. */
+/* 0 is a middling value, or a category that no row has. */
 static void copy_without_gaps(const Points *points, uint32_t point, float *copy) {
-    const float *values = points_at(points, point);
-    for (size_t i = 0; i < points->space.dimensions; i++) copy[i] = isnan(values[i]) ? 0 : values[i];
+    const float *coordinates = points_at(points, point);
+    for (size_t i = 0; i < points->space.dimensions; i++)
+        copy[i] = isnan(coordinates[i]) ? 0 : coordinates[i];
 }
 
 static Status place_points(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
@@ -46,7 +47,7 @@ static Status place_points(void *context, uint32_t worker, uint32_t begin, uint3
     for (uint32_t point = begin * PIECE_POINTS; point < end * PIECE_POINTS; point++) {
         blocks_place(&seeding->space, seeding->blocks, point,
                      points_at(points, LESSER(point, points->count - 1)));
-        seeding->nearest[seeding->trial_count][point] = point < points->count ? 1e30F : 0;
+        seeding->nearest[seeding->trial_count][point] = point < points->count ? INFINITY : 0;
     }
     return STATUS_OK;
 }
@@ -100,7 +101,8 @@ static Status seed(Seeding *seeding, uint32_t count, uint64_t *random, float *ce
     const Points *points = seeding->points;
     size_t dimensions = points->space.dimensions;
     uint64_t piece_cost = dimensions * PIECE_POINTS * seeding->trial_count;
-    Crew crew = piece_cost * seeding->pieces > WORK_WORTH_THREADS ? points_crew(points) : points_solo(points);
+    Crew crew =
+        piece_cost * seeding->pieces > WORK_WORTH_THREADS ? points_crew(points) : job_solo(points->job);
     TRY(arena_create(&seeding->arena, take_seeding_arrays, seeding));
     TRY(parallel_for(crew, seeding->pieces, grain_for(piece_cost), place_points, seeding));
     double total = 0;
@@ -129,7 +131,7 @@ Status choose_seeds(const Points *points, uint32_t count, uint64_t *random, floa
     Seeding seeding = {.points = points,
                        .space = points->space,
                        .pieces = divide_up(points->count, PIECE_POINTS),
-                       .trial_count = LESSER(2 + (uint32_t)log(count), (uint32_t)MOST_TRIALS)};
+                       .trial_count = seeding_trials(count)};
     Status status = seed(&seeding, count, random, centres);
     arena_free(&seeding.arena);
     return status;

@@ -4,6 +4,14 @@
 
 #include "analysis/points.h"
 
+/* Each trial takes a distance for every point, so their number is bounded. */
+enum { MOST_TRIALS = 16 };
+
+/* As in scikit-learn. */
+static inline uint32_t seeding_trials(uint32_t clusters) {
+    return LESSER(2 + (uint32_t)log(clusters), (uint32_t)MOST_TRIALS);
+}
+
 /* Writes `count` centres, with no gaps. */
 Status choose_seeds(const Points *points, uint32_t count, uint64_t *random, float *centres);
 

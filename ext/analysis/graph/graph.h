@@ -19,6 +19,6 @@ Status graph_build(Graph *graph, const Job *job, uint32_t k, GraphMethod method)
 void graph_free(Graph *graph);
 
 /* Leaves a row's edges in the searcher, as a search would. */
-Status graph_recall_row(const Graph *graph, Searcher *searcher, uint32_t slot);
+Status graph_load_edges(const Graph *graph, Searcher *searcher, uint32_t slot);
 
 #endif

@@ -3,7 +3,24 @@
 #include "base/hash.h"
 #include "base/sort.h"
 
-enum { MAX_SUMS = 128, MAX_CURVE_DIMENSIONS = 32, CELL_BITS = 31, KEY_BITS = 32 };
+enum {
+    KEY_BITS = 32,
+    /* A sort key must hold at least one bit of each dimension. */
+    MAX_CURVE_DIMENSIONS = KEY_BITS,
+    /* Several to each of a curve's dimensions, so that curves differ, and far fewer than a wide point has. */
+    MAX_SUMS = 4 * MAX_CURVE_DIMENSIONS,
+    /* Vector instructions convert to signed integers. */
+    CELL_BITS = 31,
+    /* Finding a point's cells, in multiplications. */
+    CELLS_COST = 8 * MAX_SUMS,
+    /* A rough guess at one pass of the sort. */
+    POINTS_SORTED_A_MICROSECOND = 32
+};
+
+/* A grid that reaches no farther than this many spacings still has thousands of cells to each. */
+static const double most_spacings_in_reach = 0x1p16;
+/* Stands in for the reach of points that are all equal. */
+static const double least_reach = 1e-30;
 
 static void take_curve_arrays(Arena *arena, void *owner) {
     ZOrder *curve = owner;
@@ -41,8 +58,7 @@ Status z_order_create(ZOrder *curve, const Points *points) {
     return STATUS_OK;
 }
 
-Status z_order_take(void *context, uint32_t point, const double *coordinates) {
-    const ZOrder *curve = context;
+void z_order_take(const ZOrder *curve, uint32_t point, const double *coordinates) {
     const Space *space = &curve->points->space;
     float *sums = memset(curve->sums + (size_t)point * curve->sum_count, 0, curve->sum_count * sizeof *sums);
     for (uint32_t i = 0; i < space->numeric; i++)
@@ -51,7 +67,6 @@ Status z_order_take(void *context, uint32_t point, const double *coordinates) {
     for (uint32_t i = space->numeric; i < space->dimensions; i++)
         sums[curve->sum_groups[i]] += (float)random_fraction(&(uint64_t){(uint64_t)coordinates[i]}) *
                                       (space->squared ? sqrtf(space->penalties[i]) : space->penalties[i]);
-    return STATUS_OK;
 }
 
 typedef struct Projection {
@@ -59,6 +74,7 @@ typedef struct Projection {
     uint32_t groups[MAX_SUMS];
     float signs[MAX_SUMS];
     double shifts[MAX_CURVE_DIMENSIONS], cells_a_unit;
+    bool wraps; /* some points lie beyond the grid */
 } Projection;
 
 static void project(const Projection *projection, uint32_t point, float *place) {
@@ -69,14 +85,19 @@ static void project(const Projection *projection, uint32_t point, float *place) 
         place[projection->groups[i]] += projection->signs[i] * sums[i];
 }
 
-/* One scale for all dimensions keeps the space's shape. The grid is twice the points' extent, to leave room
- * to shift. */
+/*
+ * One scale for all dimensions keeps the space's shape. The grid is twice the points' extent, to leave room
+ * to shift. If wild values would leave most points in one cell, it is finer, and repeats.
+ */
 static void lay_grid(Projection *projection) {
     ZOrder *curve = projection->curve;
     size_t sums = curve->greatest_sum > 0 ? 0 : (size_t)curve->points->count * curve->sum_count;
     for (size_t i = 0; i < sums; i++)
         curve->greatest_sum = GREATER(fabsf(curve->sums[i]), curve->greatest_sum);
-    double reach = 1e-30 + (double)curve->greatest_sum * divide_up(curve->sum_count, curve->curve_dimensions);
+    double extent = (double)curve->greatest_sum * divide_up(curve->sum_count, curve->curve_dimensions);
+    double useful = curve->points->spacing / curve->points->unit * most_spacings_in_reach;
+    double reach = least_reach + LESSER(extent, useful);
+    projection->wraps = useful < extent;
     projection->cells_a_unit = (double)low_bits(CELL_BITS) / (4 * reach);
     for (uint32_t i = 0; i < curve->curve_dimensions; i++)
         projection->shifts[i] = reach * (1 + 2 * random_fraction(&curve->random));
@@ -92,6 +113,7 @@ static Status find_cells(void *context, uint32_t worker, uint32_t begin, uint32_
         uint32_t *cells = curve->cells + (size_t)point * curve->curve_dimensions;
         for (uint32_t i = 0; i < curve->curve_dimensions; i++) {
             double cell = (place[i] + projection->shifts[i]) * projection->cells_a_unit;
+            if (projection->wraps) cell = fmod(fabs(cell), INT32_MAX);
             cells[i] = (uint32_t)(int32_t)CLAMP(cell, 0, INT32_MAX);
         }
         curve->order[point] = point;
@@ -99,8 +121,7 @@ static Status find_cells(void *context, uint32_t worker, uint32_t begin, uint32_
     return STATUS_OK;
 }
 
-/* A Z value has up to a thousand bits. Each pass sorts by the next few of them, only where those before are
- * equal. */
+/* A Z value has up to a thousand bits. A pass sorts by the next few, only where those before are equal. */
 static void sort_runs(const ZOrder *curve, int top_bit, int bits, uint64_t *order, uint32_t count) {
     uint32_t dimensions = curve->curve_dimensions;
     for (uint32_t i = 0; i < count; i++) {
@@ -113,8 +134,7 @@ static void sort_runs(const ZOrder *curve, int top_bit, int bits, uint64_t *orde
     sort_by_key(order, curve->spare, count);
 }
 
-/* Renumbers the keys so that each run of equal Z values so far has its own. Returns whether any is still too
- * long. */
+/* Sorts the runs longer than the window, and gives each new run its own key. False if there were none. */
 static bool refine_order(const ZOrder *curve, int top_bit, int bits, uint32_t window) {
     uint64_t *order = curve->order;
     uint32_t count = curve->points->count;
@@ -140,10 +160,10 @@ Status z_order_shuffle(ZOrder *curve, uint32_t window) {
     deal_groups(&curve->random, curve->sum_count, curve->curve_dimensions, projection.groups,
                 projection.signs);
     lay_grid(&projection);
-    TRY(parallel_for(crew, curve->points->count, 2048, find_cells, &projection));
+    TRY(parallel_for(crew, curve->points->count, grain_for(CELLS_COST), find_cells, &projection));
     int bits = KEY_BITS / (int)curve->curve_dimensions;
     for (int top_bit = CELL_BITS - 1; top_bit >= 0 && refine_order(curve, top_bit, bits, window);
          top_bit -= bits)
-        TRY(crew.poller->poll(crew.poller, curve->points->count / 32));
+        TRY(crew.poller->poll(crew.poller, curve->points->count / POINTS_SORTED_A_MICROSECOND));
     return STATUS_OK;
 }

@@ -21,7 +21,7 @@ typedef struct ZOrder {
 
 /* `curve` needs freeing whether or not this succeeds. Then every point must be passed to `z_order_take`. */
 Status z_order_create(ZOrder *curve, const Points *points);
-Status z_order_take(void *context, uint32_t point, const double *coordinates);
+void z_order_take(const ZOrder *curve, uint32_t point, const double *coordinates);
 void z_order_free(ZOrder *curve);
 
 /* Sorts `order` along a new curve. Runs no longer than `window` may be left unsorted. */

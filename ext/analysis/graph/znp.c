@@ -1,24 +1,24 @@
 #include "analysis/graph/znp.h"
 
-#include "analysis/graph/pairs.h"
+#include "analysis/frame.h"
+#include "analysis/graph/nn_descent.h"
 #include "analysis/graph/z_order.h"
-#include "base/hash.h"
 #include "base/sort.h"
 
 enum {
-    WINDOW = 32,
-    CURVES_BEFORE_PROPAGATION = 6,
+    /* Two windows make one join, whose distances are one word of bits to each point. */
+    WINDOW = LEAF_ROWS / 2,
+    /* Each curve finds less than the last. NN-descent needs only a start, and without it more must do. */
+    CURVES_BEFORE_DESCENT = 6,
     CURVES_ALONE = 24,
-    /* Spare edges open more paths, and cover the error of trial distances. */
+    /* Spare edges open more paths, and short lists leave NN-descent too few. */
     SPARE_EDGES = 8,
     LEAST_WIDTH = 20,
-    /* Of each kind, new and old, that a point introduces in one round. */
-    MOST_INTRODUCED = 32,
-    MOST_ROUNDS = 60
+    /* So many of the spare ones get their true distances too, to cover the error of trial distances. */
+    SPARE_SHORTLISTED = 2,
+    /* With fewer rows than this many lists' worth, joins compare most pairs, and some many times. */
+    FEWEST_ROWS_AN_EDGE = 4
 };
-
-/* Propagation stops when a round has improved less than this part of the edges. */
-static const double least_improvement = 0.005;
 
 static uint32_t width_for(uint32_t k) {
     return GREATER(k + SPARE_EDGES, (uint32_t)LEAST_WIDTH);
@@ -27,148 +27,102 @@ static uint32_t width_for(uint32_t k) {
 bool znp_is_worthwhile(const Model *model, uint32_t k) {
     bool any_weight = false;
     for (uint32_t i = 0; i < model->layout.attributes; i++) any_weight |= model->weights[i] > 0;
-    return any_weight && model->row_count / 4 > width_for(k);
+    return any_weight && model->row_count / FEWEST_ROWS_AN_EDGE > width_for(k);
 }
 
-/* Some of the points that one is joined to, in either direction. */
-typedef struct Circle {
-    uint32_t offered;
-    uint32_t members[MOST_INTRODUCED];
-} Circle;
-
-typedef struct Propagation {
-    Pairs pairs;
+typedef struct Znp {
+    Points points;
+    EdgeLists lists;
+    LocalJoin join;
     ZOrder curve;
-    uint32_t reach;       /* how many windows back each one is compared */
-    Circle (*circles)[2]; /* by point: joined by old edges, and by new */
-} Propagation;
+    uint32_t reach; /* how many windows back each one is compared */
+} Znp;
 
-/*
- * The window slides in steps of its own width, so each point meets at least `reach` windows on either side.
- */
+static Status take_point(void *context, uint32_t point, double *values) {
+    const Znp *znp = context;
+    points_place(&znp->points, values);
+    local_join_take(&znp->join, point, values);
+    z_order_take(&znp->curve, point, values);
+    edge_lists_empty(&znp->lists, point);
+    return STATUS_OK;
+}
+
+/* The window slides in steps of its own width, so each point meets `reach` windows on either side. */
 static Status slide_window(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
-    Propagation *work = context;
-    uint32_t total = work->pairs.points.count;
+    const Znp *znp = context;
+    const uint64_t *order = znp->curve.order;
     for (uint32_t window = begin; window < end; window++) {
         uint32_t group[2 * WINDOW];
-        uint32_t fresh = LESSER(total - window * WINDOW, (uint32_t)WINDOW);
-        for (uint32_t i = 0; i < fresh; i++) group[i] = word_index(work->curve.order[window * WINDOW + i]);
-        for (uint32_t back = 1; back <= work->reach; back++) {
+        uint32_t fresh = LESSER(znp->points.count - window * WINDOW, (uint32_t)WINDOW);
+        for (uint32_t i = 0; i < fresh; i++) group[i] = word_index(order[window * WINDOW + i]);
+        for (uint32_t back = 1; back <= znp->reach; back++) {
             uint32_t count = fresh;
             for (uint32_t i = 0; back <= window && i < WINDOW; i++)
-                group[count++] = word_index(work->curve.order[(window - back) * WINDOW + i]);
-            pairs_introduce(&work->pairs, worker, group, fresh, count);
+                group[count++] = word_index(order[(window - back) * WINDOW + i]);
+            local_join(&znp->join, worker, group, fresh, count);
         }
     }
     return STATUS_OK;
 }
 
-static uint32_t group_grain(const Propagation *work, uint32_t groups_an_item) {
-    return grain_for((uint64_t)(work->pairs.points.space.dimensions + 64) * WINDOW * groups_an_item);
-}
-
-static Status follow_curves(Propagation *work, uint32_t curves) {
-    const Points *points = &work->pairs.points;
+static Status follow_curves(Znp *znp, uint32_t curves) {
     for (uint32_t i = 0; i < curves; i++) {
         /* The first curve reaches far enough to fill every list. */
-        work->reach = i ? 1 : divide_up(work->pairs.width, WINDOW) + 1;
-        TRY(z_order_shuffle(&work->curve, WINDOW / 2));
-        TRY(parallel_for(points_crew(points), divide_up(points->count, WINDOW),
-                         group_grain(work, work->reach), slide_window, work));
+        znp->reach = i ? 1 : divide_up(znp->lists.width, WINDOW) + 1;
+        TRY(z_order_shuffle(&znp->curve, WINDOW / 2));
+        TRY(parallel_for(points_crew(&znp->points), divide_up(znp->points.count, WINDOW),
+                         local_join_grain(&znp->join, znp->reach), slide_window, znp));
     }
     return STATUS_OK;
 }
 
-/* Keeps a uniform sample of what it is offered. */
-static void join_circle(Circle *circle, uint32_t member, uint64_t *random) {
-    uint32_t place =
-        circle->offered < MOST_INTRODUCED ? circle->offered : random_below(random, circle->offered + 1);
-    circle->offered++;
-    if (place < MOST_INTRODUCED) circle->members[place] = member;
-}
-
-/* Returns how many edges were new. Those that it takes for this round become old. */
-static uint64_t draw_circles(Propagation *work, uint64_t *random) {
-    const Pairs *pairs = &work->pairs;
-    uint64_t new_edges = 0;
-    for (uint32_t point = 0; point < pairs->points.count; point++)
-        work->circles[point][0].offered = work->circles[point][1].offered = 0;
-    for (uint32_t point = 0; point < pairs->points.count; point++) {
-        uint64_t *edges = pairs->edges + (size_t)point * pairs->width;
-        uint32_t taken = 0;
-        for (uint32_t i = 0; i < pairs->width; i++) {
-            uint32_t is_new = edges[i] & 1;
-            new_edges += is_new;
-            taken += is_new;
-            if (is_new && taken > MOST_INTRODUCED / 2) continue;
-            edges[i] -= is_new;
-            join_circle(&work->circles[point][is_new], edge_point(edges[i]), random);
-            join_circle(&work->circles[edge_point(edges[i])][is_new], point, random);
-        }
-    }
-    return new_edges;
-}
-
-static uint32_t add_members(const Circle *circle, uint32_t *group, uint32_t count) {
-    for (uint32_t i = 0; i < LESSER(circle->offered, (uint32_t)MOST_INTRODUCED); i++) {
-        int repeated = 0;
-        for (uint32_t j = 0; j < count; j++) repeated |= group[j] == circle->members[i];
-        group[count] = circle->members[i];
-        count += !repeated;
-    }
-    return count;
-}
-
-/* Going along the last curve, one point's circle is much like the one before, and is still in the CPU's
- * caches. */
-static Status introduce_circles(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
-    Propagation *work = context;
-    for (uint32_t i = begin; i < end; i++) {
-        const Circle *circles = work->circles[word_index(work->curve.order[i])];
-        uint32_t group[2 * MOST_INTRODUCED];
-        uint32_t fresh = add_members(circles + 1, group, 0);
-        if (fresh) pairs_introduce(&work->pairs, worker, group, fresh, add_members(circles, group, fresh));
+static Status write_shortlists(const Znp *znp, uint32_t k, Shortlists *shortlists) {
+    const Points *points = &znp->points;
+    uint32_t slot_count = points->job->model->slot_count;
+    /* Codes have been tried already, and unit vectors that floats confuse are as good as equal. */
+    bool may_blur = !znp->join.code_size && !points_metric(points)->unit_vectors;
+    shortlists->width = k + SPARE_SHORTLISTED;
+    shortlists->slots = calloc(slot_count, shortlists->width * sizeof(uint32_t));
+    shortlists->trial_lengths = may_blur ? calloc(slot_count, sizeof(double)) : NULL;
+    if (!shortlists->slots || (may_blur && !shortlists->trial_lengths)) return STATUS_NO_MEMORY;
+    for (uint32_t point = 0; point < points->count; point++) {
+        const Edge *edges = edges_of(&znp->lists, point);
+        size_t slot = points->slots[point];
+        ASSERT(edge_point(edges[znp->lists.width - 1]) < points->count);
+        for (size_t i = 0; i < shortlists->width; i++)
+            shortlists->slots[slot * shortlists->width + i] = points->slots[edge_point(edges[i])];
+        float sum = edge_distance(edges[k - 1]);
+        if (may_blur)
+            shortlists->trial_lengths[slot] = (points->space.squared ? sqrtf(sum) : sum) * points->unit;
     }
     return STATUS_OK;
 }
 
-static Status propagate(Propagation *work) {
-    const Points *points = &work->pairs.points;
-    work->circles = calloc(points->count, sizeof *work->circles);
-    if (!work->circles) return STATUS_NO_MEMORY;
-    uint64_t random = 0;
-    double enough = least_improvement * points->count * work->pairs.width;
-    for (int round = 0; round < MOST_ROUNDS && (double)draw_circles(work, &random) > enough; round++)
-        TRY(parallel_for(points_crew(points), points->count, group_grain(work, 1), introduce_circles, work));
-    return STATUS_OK;
+static Status find_edges(Znp *znp, const Job *job, uint32_t k, bool with_descent) {
+    Points *points = &znp->points;
+    TRY(points_prepare(points, job));
+    points->fill_gaps = true;
+    TRY(z_order_create(&znp->curve, points));
+    TRY(edge_lists_create(&znp->lists, points, width_for(k)));
+    TRY(local_join_create(&znp->join, points, &znp->lists, k));
+    TRY(points_each(points, job_crew(job), take_point, znp));
+    TRY(follow_curves(znp, with_descent ? CURVES_BEFORE_DESCENT : CURVES_ALONE));
+    return with_descent ? nn_descent(&znp->join, znp->curve.order) : STATUS_OK;
 }
 
-static Status guess(Propagation *work, const Job *job, uint32_t k, bool with_propagation, Guesses *guesses) {
-    Pairs *pairs = &work->pairs;
-    const Points *points = &pairs->points;
-    TRY(points_prepare(&pairs->points, job));
-    TRY(z_order_create(&work->curve, points));
-    TRY(pairs_prepare(pairs, k, width_for(k), z_order_take, &work->curve));
-    TRY(follow_curves(work, with_propagation ? CURVES_BEFORE_PROPAGATION : CURVES_ALONE));
-    if (with_propagation) TRY(propagate(work));
-
-    guesses->width = k + SPARE_EDGES / 4;
-    guesses->slots = calloc(job->model->slot_count, guesses->width * sizeof(uint32_t));
-    if (!guesses->slots) return STATUS_NO_MEMORY;
-    for (size_t point = 0; point < points->count; point++)
-        for (size_t i = 0; i < guesses->width; i++)
-            guesses->slots[(size_t)points->slots[point] * guesses->width + i] =
-                points->slots[edge_point(pairs->edges[point * pairs->width + i])];
-    for (uint32_t i = 0; i < job->model->layout.attributes; i++)
-        guesses->attributes_with_values += job->model->extents[i].low <= job->model->extents[i].high;
-    return STATUS_OK;
-}
-
-Status znp_guess(const Job *job, uint32_t k, bool with_propagation, Guesses *guesses) {
-    Propagation work = {0};
-    Status status = guess(&work, job, k, with_propagation, guesses);
-    pairs_free(&work.pairs);
-    z_order_free(&work.curve);
-    free(work.circles);
+Status znp_shortlist(const Job *job, uint32_t k, bool with_descent, Shortlists *shortlists) {
+    ASSERT(k > 0 && znp_is_worthwhile(job->model, k));
+    Znp znp = {0};
+    Status status = find_edges(&znp, job, k, with_descent);
+    if (!status) status = write_shortlists(&znp, k, shortlists);
+    z_order_free(&znp.curve);
+    local_join_free(&znp.join);
+    edge_lists_free(&znp.lists);
+    points_free(&znp.points);
     return status;
+}
+
+void shortlists_free(Shortlists *shortlists) {
+    free(shortlists->slots);
+    free(shortlists->trial_lengths);
 }

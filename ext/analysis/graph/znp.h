@@ -1,21 +1,28 @@
-/* Sieranoja's approximate neighbour graph: Z-order windows, then neighbourhood propagation. */
+/* Sieranoja's approximate neighbour graph: Z-order windows, then neighbourhood propagation by NN-descent. */
 #ifndef AURAKNN_ZNP_H
 #define AURAKNN_ZNP_H
 
 #include "analysis/job.h"
 
 /* For each slot, `width` other slots that are probably its nearest; at least k. */
-typedef struct Guesses {
+typedef struct Shortlists {
     uint32_t *slots;
     uint32_t width;
-    uint32_t attributes_with_values;
-} Guesses;
+    double
+        *trial_lengths; /* by slot: to the k-th of them, as floats had it. NULL where floats blur nothing */
+} Shortlists;
 
-/* Where k is a large part of the table, the windows would cover all of it, and exact search is the quicker
- * way. */
+/* What `znp_shortlist` takes for each edge: a trial edge, and a slot of a shortlist. */
+enum { ZNP_EDGE_SIZE = sizeof(uint64_t) + sizeof(uint32_t) };
+
+/* Where k is a large part of the table, the windows would cover all of it, and exact search is quicker. */
 bool znp_is_worthwhile(const Model *model, uint32_t k);
 
-/* The result depends only on the rows and k: not on threads, the kernel or the order of slots. */
-Status znp_guess(const Job *job, uint32_t k, bool with_propagation, Guesses *guesses);
+/*
+ * The result depends only on the rows and k: not on threads, the kernel or the order of slots. The caller
+ * zeroes `shortlists`, and frees it whether or not this succeeds.
+ */
+Status znp_shortlist(const Job *job, uint32_t k, bool with_descent, Shortlists *shortlists);
+void shortlists_free(Shortlists *shortlists);
 
 #endif

@@ -1,17 +1,7 @@
 #include "analysis/impute/impute.h"
 
-#include "cmm/cache.h"
-
-typedef struct Filling {
-    const Job *job;
-    Imputation *imputation;
-    uint32_t k;
-    size_t *first_gaps; /* by slot */
-    Filter with_gaps;
-    Filter *donors;                   /* by column: the rows that have it; NULL if no gap needs it */
-    const Gap **first_blank;          /* by column: the first gap in a row with no values */
-    uint32_t last_slots[MAX_THREADS]; /* of each worker, plus one */
-} Filling;
+#include "analysis/impute/donors.h"
+#include "base/sort.h"
 
 void imputation_free(Imputation *imputation) {
     free(imputation->gaps);
@@ -19,178 +9,152 @@ void imputation_free(Imputation *imputation) {
     *imputation = (Imputation){0};
 }
 
-typedef struct Ballot {
-    double category;
-    size_t rank;
-} Ballot;
-
-static int compare_ballots(const void *a, const void *b) {
-    const Ballot *left = a;
-    const Ballot *right = b;
-    if (left->category != right->category) return left->category < right->category ? -1 : 1;
-    return left->rank < right->rank ? -1 : 1;
-}
-
-/* The rank of the nearest row that has the commonest category. */
-static size_t count_ballots(Ballot *ballots, size_t count) {
-    qsort(ballots, count, sizeof *ballots, compare_ballots);
-    size_t winner = 0;
-    size_t most = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && ballots[end].category == ballots[first].category) end++;
-        if (end - first < most || (end - first == most && ballots[first].rank > winner)) continue;
-        most = end - first;
-        winner = ballots[first].rank;
-    }
-    return winner;
-}
-
-static Status pool_neighbors(Searcher *searcher, const Column *column, double *means, Ballot *ballots) {
-    const Nearest *nearest = &searcher->nearest;
-    for (size_t rank = 0; rank < nearest->count; rank++) {
-        const void *row = NULL;
-        TRY(searcher_read(searcher, nearest->items[rank].slot, &row));
-        for (uint32_t i = 0; i < column->width; i++)
-            means[i] += row_value(&searcher->probe.model->layout, row, column->first + i);
-        if (ballots) ballots[rank] = (Ballot){((const double *)row)[column->first], rank};
-    }
-    for (uint32_t i = 0; i < column->width; i++) means[i] /= (double)nearest->count;
-    return STATUS_OK;
-}
-
-static Status fill_gap(const Filling *filling, Searcher *searcher, Gap *gap) {
-    const Column *column = filling->job->model->layout.columns + gap->column;
-    Request request = request_for(filling->k, NO_SLOT);
-    request.filter = filling->donors + gap->column;
-    /* Nothing tells donors apart for a row with no values, so all of them count. */
-    if (filling->first_blank[gap->column] == gap) request.k = UINT32_MAX;
-    TRY(search(searcher, &request));
-    size_t count = searcher->nearest.count;
-    if (!count) return STATUS_OK;
-    Ballot *ballots = column->traits.by_equality ? calloc(count, sizeof *ballots) : NULL;
-    if (column->traits.by_equality && !ballots) return STATUS_NO_MEMORY;
-    Status status = pool_neighbors(searcher, column, filling->imputation->values + gap->first, ballots);
-    if (!status) gap->donor = searcher->nearest.items[ballots ? count_ballots(ballots, count) : 0].slot;
-    free(ballots);
-    return status;
-}
-
-static bool is_blank(const Imputation *imputation, const Gap *gap, uint32_t columns) {
-    size_t first = (size_t)(gap - imputation->gaps) - gap->column;
-    return first < imputation->count && first + columns <= imputation->count &&
-           imputation->gaps[first].slot == gap->slot &&
-           imputation->gaps[first + columns - 1].slot == gap->slot;
-}
-
-static void copy_answers(const Filling *filling, uint32_t from_slot, uint32_t to_slot) {
-    const Imputation *imputation = filling->imputation;
-    const Gap *from = imputation->gaps + filling->first_gaps[from_slot];
-    for (Gap *to = imputation->gaps + filling->first_gaps[to_slot];
-         to < imputation->gaps + imputation->count && to->slot == to_slot; to++, from++) {
-        to->donor = from->donor;
-        to->first = from->first;
-    }
-}
-
-static Status fill_row(void *context, uint32_t worker, Searcher *searcher, uint32_t slot) {
-    Filling *filling = context;
-    const Imputation *imputation = filling->imputation;
-    const Layout *layout = &filling->job->model->layout;
-    const void *row = NULL;
-    TRY(searcher_read(searcher, slot, &row));
-    probe_aim_at_row(&searcher->probe, row);
-    bool blank = !searcher->probe.present;
-    searcher->probe.present += blank;
-
-    /* Equal rows lie together, and each search among them would go through all their equal donors. */
-    uint32_t last = filling->last_slots[worker];
-    const void *last_row = last && !blank ? cache_row(filling->job->model, last - 1) : NULL;
-    filling->last_slots[worker] = slot + 1;
-    if (last_row && memcmp(last_row, row, layout->row_size) == 0) {
-        copy_answers(filling, last - 1, slot);
-        return STATUS_OK;
-    }
-    for (Gap *gap = imputation->gaps + filling->first_gaps[slot];
-         gap < imputation->gaps + imputation->count && gap->slot == slot; gap++)
-        if (!blank || filling->first_blank[gap->column] == gap) TRY(fill_gap(filling, searcher, gap));
-    return STATUS_OK;
-}
-
-static Status find_donors(Filling *filling, uint32_t column) {
-    const Model *model = filling->job->model;
-    if (filling->donors[column].rows) return STATUS_OK;
-    TRY(filter_reset(filling->donors + column, model));
-    for (uint32_t slot = 0; slot < model->slot_count; slot++)
-        if (!model_is_missing(model, slot, model->layout.columns[column].first))
-            filter_add(filling->donors + column, slot);
-    return STATUS_OK;
-}
-
-static Status list_gaps(Filling *filling, uint32_t slot, size_t *values) {
-    const Model *model = filling->job->model;
-    Imputation *imputation = filling->imputation;
-    filling->first_gaps[slot] = imputation->count;
-    for (uint32_t c = 0; c < model->layout.column_count; c++) {
-        if (!model_is_missing(model, slot, model->layout.columns[c].first)) continue;
-        TRY(find_donors(filling, c));
-        TRY(RESERVE(imputation->gaps, imputation->capacity, imputation->count + 1));
-        imputation->gaps[imputation->count++] = (Gap){slot, c, NO_SLOT, *values};
-        *values += model->layout.columns[c].width;
-        filter_add(&filling->with_gaps, slot);
-    }
-    return STATUS_OK;
-}
-
-static Status fill_gaps(Filling *filling, const uint32_t *slots, uint32_t count) {
-    Imputation *imputation = filling->imputation;
-    uint32_t columns = filling->job->model->layout.column_count;
-    size_t values = 0;
-    for (uint32_t i = 0; i < count; i++) TRY(list_gaps(filling, slots[i], &values));
-    if (!values) return STATUS_OK;
-    imputation->values = calloc(values, sizeof(double));
-    if (!imputation->values) return STATUS_NO_MEMORY;
-
-    /* All rows with no values get the same answers, so only the first is worked out. */
-    Gap *end = imputation->gaps + imputation->count;
-    for (Gap *gap = imputation->gaps; gap < end; gap++)
-        if (is_blank(imputation, gap, columns) && !filling->first_blank[gap->column])
-            filling->first_blank[gap->column] = gap;
-    TRY(job_each_row(filling->job, &filling->with_gaps, fill_row, filling));
-    for (Gap *gap = imputation->gaps; gap < end; gap++) {
-        if (!is_blank(imputation, gap, columns)) continue;
-        gap->donor = filling->first_blank[gap->column]->donor;
-        gap->first = filling->first_blank[gap->column]->first;
-    }
-    return STATUS_OK;
-}
-
 void imputer_free(Imputer *imputer) {
+    for (uint32_t c = 0; c < imputer->column_count; c++) filter_free(imputer->donors + c);
+    free(imputer->donors);
+    answers_free(&imputer->answers);
     *imputer = (Imputer){0};
 }
 
-Status impute(Imputer *imputer, uint32_t k, uint32_t only, Imputation *imputation) {
+static bool has_gaps(const Model *model, uint32_t slot) {
+    for (uint32_t c = 0; c < model->layout.column_count; c++)
+        if (!is_donor(model, slot, model->layout.columns + c)) return true;
+    return false;
+}
+
+static Status fill_row(Imputer *imputer, Searcher *searcher, size_t first_gap) {
+    const Answers *answers = &imputer->answers;
+    TRY(searcher_aim_at_slot(searcher, answers->gaps[first_gap].slot));
+    for (size_t i = first_gap, end = answers_end_of_row(answers, first_gap); i < end; i++) {
+        Gap *gap = answers->gaps + i;
+        TRY(fill_gap(searcher, imputer->donors + gap->column, imputer->k, gap, answers->values));
+    }
+    return STATUS_OK;
+}
+
+/* The copies still refer to the answers' values. */
+static Status copy_gaps(const Answers *answers, uint32_t slot, size_t first_gap, Imputation *imputation) {
+    size_t end = answers_end_of_row(answers, first_gap);
+    TRY(RESERVE(imputation->gaps, imputation->capacity, imputation->count + end - first_gap));
+    for (size_t i = first_gap; i < end; i++) {
+        imputation->gaps[imputation->count] = answers->gaps[i];
+        imputation->gaps[imputation->count++].slot = slot;
+    }
+    return STATUS_OK;
+}
+
+/* One row */
+
+static Status fill_last_row(void *context, uint32_t worker, Searcher *searcher, uint32_t slot) {
+    (void)slot;
+    ASSERT(worker == 0);
+    Imputer *imputer = context;
+    return fill_row(imputer, searcher, imputer->answers.rows[imputer->answers.row_count - 1].first_gap);
+}
+
+static Status impute_one(Imputer *imputer, uint32_t slot, Imputation *imputation) {
+    const Job *job = &imputer->job;
+    Answers *answers = &imputer->answers;
+    if (!has_gaps(job->model, slot)) return STATUS_OK;
+    size_t known = answers->row_count;
+    AnsweredRow row;
+    TRY(answers_for_row(answers, job, slot, &row));
+    if (answers->row_count > known)
+        TRY(job_each_listed(job, (RowList){&slot, 1}, imputer->k, fill_last_row, imputer));
+    TRY(copy_gaps(answers, slot, row.first_gap, imputation));
+
+    const Gap *last = imputation->gaps + imputation->count - 1;
+    size_t first = imputation->gaps->first;
+    size_t size = (last->first + job->model->layout.columns[last->column].width - first) * sizeof(double);
+    imputation->values = malloc(size);
+    if (!imputation->values) return STATUS_NO_MEMORY;
+    memcpy(imputation->values, answers->values + first, size);
+    for (size_t i = 0; i < imputation->count; i++) imputation->gaps[i].first -= first;
+    return STATUS_OK;
+}
+
+/* Every row */
+
+typedef struct TableWork {
+    Imputer *imputer;
+    size_t *first_gaps;  /* by slot, in the answers */
+    uint64_t *with_gaps; /* words whose indexes are slots, and room to sort them */
+    uint32_t count;
+    RowList distinct; /* those of them that must search */
+} TableWork;
+
+static Status find_gaps(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
+    (void)worker;
+    TableWork *work = context;
+    const Job *job = &work->imputer->job;
+    Answers *answers = &work->imputer->answers;
+    for (uint32_t slot = begin; slot < end; slot++) {
+        if (!model_is_live(job->model, slot) || !has_gaps(job->model, slot)) continue;
+        AnsweredRow row;
+        TRY(answers_for_row(answers, job, slot, &row));
+        work->first_gaps[slot] = row.first_gap;
+        work->with_gaps[work->count++] = slot;
+        if (answers->row_count > work->distinct.count) work->distinct.slots[work->distinct.count++] = slot;
+    }
+    return STATUS_OK;
+}
+
+static Status fill_distinct_row(void *context, uint32_t worker, Searcher *searcher, uint32_t slot) {
+    (void)worker;
+    const TableWork *work = context;
+    return fill_row(work->imputer, searcher, work->first_gaps[slot]);
+}
+
+static Status fill_table(TableWork *work, Imputation *imputation) {
+    Imputer *imputer = work->imputer;
     const Job *job = &imputer->job;
     const Model *model = job->model;
-    uint32_t columns = model->layout.column_count;
+    Answers *answers = &imputer->answers;
+    TRY(parallel_for(job_solo(job), model->slot_count,
+                     grain_for((uint64_t)ROW_READ_COST * model->layout.attributes), find_gaps, work));
+    for (size_t i = 0; i < answers->gap_count; i++) {
+        uint32_t column = answers->gaps[i].column;
+        TRY(donors_list(imputer->donors + column, model, model->layout.columns + column));
+    }
+    TRY(job_each_listed(job, work->distinct, imputer->k, fill_distinct_row, work));
+
+    model_sort_by_id(model, work->with_gaps, work->count);
+    for (uint32_t i = 0; i < work->count; i++) {
+        uint32_t slot = word_index(work->with_gaps[i]);
+        TRY(copy_gaps(answers, slot, work->first_gaps[slot], imputation));
+    }
+    imputation->values = answers->values;
+    answers->values = NULL;
+    return STATUS_OK;
+}
+
+static Status impute_all(Imputer *imputer, Imputation *imputation) {
+    ASSERT(!imputer->answers.row_count);
+    size_t slots = (size_t)imputer->job.model->slot_count + 1;
+    TableWork work = {.imputer = imputer,
+                      .first_gaps = calloc(slots, sizeof(size_t)),
+                      .with_gaps = calloc(2 * slots, sizeof(uint64_t)),
+                      .distinct.slots = calloc(slots, sizeof(uint32_t))};
+    Status status = work.first_gaps && work.with_gaps && work.distinct.slots ? fill_table(&work, imputation)
+                                                                             : STATUS_NO_MEMORY;
+    free(work.first_gaps);
+    free(work.with_gaps);
+    free(work.distinct.slots);
+    return status;
+}
+
+Status impute(Imputer *imputer, uint32_t k, uint32_t only, Imputation *imputation) {
+    ASSERT(k > 0);
     *imputation = (Imputation){0};
-    Filling filling = {.job = job,
-                       .imputation = imputation,
-                       .k = k,
-                       .first_gaps = calloc((size_t)model->slot_count + 1, sizeof(size_t)),
-                       .donors = calloc(columns, sizeof(Filter)),
-                       .first_blank = calloc(columns, sizeof(const Gap *))};
-    uint32_t *slots = NULL;
-    Status status = filling.first_gaps && filling.donors && filling.first_blank
-                        ? filter_reset(&filling.with_gaps, model)
-                        : STATUS_NO_MEMORY;
-    if (!status && only == NO_SLOT) status = model_slots_by_id(model, &slots);
-    if (!status)
-        status = slots ? fill_gaps(&filling, slots, model->row_count) : fill_gaps(&filling, &only, 1);
-    for (uint32_t c = 0; filling.donors && c < columns; c++) filter_free(filling.donors + c);
-    free(filling.donors);
-    free(filling.first_blank);
-    free(filling.first_gaps);
-    filter_free(&filling.with_gaps);
-    free(slots);
+    uint32_t columns = imputer->job.model->layout.column_count;
+    if (!imputer->donors) imputer->donors = calloc(columns, sizeof(Filter));
+    if (!imputer->donors) return STATUS_NO_MEMORY;
+    imputer->column_count = columns;
+    bool all = only == NO_SLOT;
+    if (all || k != imputer->k) answers_free(&imputer->answers);
+    imputer->k = k;
+    Status status = all ? impute_all(imputer, imputation) : impute_one(imputer, only, imputation);
+    /* A failure leaves answers unfilled, and the whole table's have gone to the caller. */
+    if (status || all) answers_free(&imputer->answers);
     return status;
 }

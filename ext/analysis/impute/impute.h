@@ -2,14 +2,7 @@
 #ifndef AURAKNN_IMPUTE_H
 #define AURAKNN_IMPUTE_H
 
-#include "analysis/job.h"
-
-typedef struct Gap {
-    uint32_t slot, column;
-    uint32_t
-        donor; /* the nearest row with the winning category, or any donor; NO_SLOT if no row has the column */
-    size_t first; /* of the column's means in `values` */
-} Gap;
+#include "analysis/impute/answers.h"
 
 /* Gaps come by id, then by column. */
 typedef struct Imputation {
@@ -18,12 +11,16 @@ typedef struct Imputation {
     double *values;
 } Imputation;
 
-/* Zeroed, but for its job. It keeps what one row's work has found out for the next, while the model stands.
- */
+/* Zeroed, but for its job. It keeps what one row finds out for the next, while the model is unchanged. */
 typedef struct Imputer {
     Job job;
+    Filter *donors; /* by column; each is filled when first needed */
+    uint32_t column_count;
+    Answers answers;
+    uint32_t k; /* of those answers */
 } Imputer;
 
+/* Does not read the model, which may have gone. */
 void imputer_free(Imputer *imputer);
 
 /* For every row, or for the one at `only`. `imputation` needs freeing whether or not this succeeds. */

@@ -1,18 +1,8 @@
-/*
- * Outlier scores, for a new record or for stored rows. What has been worked out is kept for the next request.
- */
+/* Outlier scores, for a new record or for stored rows. A scorer keeps what it can for its next request. */
 #ifndef AURAKNN_OUTLIERS_H
 #define AURAKNN_OUTLIERS_H
 
-#include "analysis/graph/graph.h"
-
-typedef enum { OUTLIER_KTH, OUTLIER_MEAN, OUTLIER_LOF } OutlierKind;
-
-/* NaN where a row cannot be scored. */
-typedef struct Score {
-    double score, distance;
-    uint64_t candidates;
-} Score;
+#include "analysis/outliers/scorer.h"
 
 typedef struct ScoredRow {
     Score score;
@@ -20,25 +10,8 @@ typedef struct ScoredRow {
     uint32_t slot;
 } ScoredRow;
 
-typedef struct Scorer {
-    Job job;
-    OutlierKind kind;
-    Request request;
-    const Graph *graph; /* if set, stored rows' neighbours come from here */
-
-    Score *scores; /* by slot, where `scored` says so */
-    uint64_t *scored;
-    struct Neighborhood **neighborhoods; /* by slot, for the local outlier factor */
-    uint32_t slot_count;
-} Scorer;
-
-void scorer_free(Scorer *scorer);
-
 /* From the searcher's aimed probe, which is the stored row at `slot` or else, with NO_SLOT, a new record. */
 Status scorer_score(Scorer *scorer, Searcher *searcher, uint32_t slot, Score *score);
-
-/* The neighbours that such a score rests on, left in the searcher. */
-Status scorer_search(const Scorer *scorer, Searcher *searcher, uint32_t slot);
 
 /*
  * The rows that `filter` allows, highest score first, in an array that the caller frees. If `wanted` is not
