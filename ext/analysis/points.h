@@ -28,8 +28,7 @@ typedef struct Points {
     float *penalties;
 
     double unit;    /* the length that a coordinate of 1 stands for */
-    double spacing; /* the usual length between near points, where that is tiny beside the extent; else
-                       infinite */
+    double spacing; /* the usual length between near points if tiny beside the extent, else infinite */
     bool clamped;   /* some values lie beyond GREATEST_COORDINATE, and are drawn in to it */
     bool fill_gaps; /* with a coordinate far from all others, in place of NaN */
 

@@ -107,8 +107,8 @@ TEST(a_graph_behaves_as_a_plain_table) {
         "WITH asked(n) AS (VALUES (1), (3)) SELECT n, count(*) FROM asked, aura_graph('nn', n) GROUP BY n");
 }
 
-// Each row of a heap larger than k needs the heap's lowest ids, less its own.
-TEST(rows_in_a_heap_of_duplicates_get_the_lowest_other_ids) {
+// Each row of a block larger than k needs the block's lowest ids, less its own.
+TEST(rows_in_a_block_of_duplicates_get_the_lowest_other_ids) {
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE t AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 900) "
             "SELECT i %% 3 AS a FROM n; CREATE VIRTUAL TABLE nn USING aura_knn(t)");
@@ -131,4 +131,29 @@ TEST(zero_vectors_do_not_crowd_out_true_neighbours) {
         "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=v, metric=cosine)",
         RANDOM_VECTOR_LENGTH);
     ck_assert_double_gt(znp_recall(db), 0.9);
+}
+
+// Each changes some of 3,000 rows of three uniform columns. Single precision then cannot hold them as they
+// are.
+static const char *const WILD_CHANGES[] = {
+    "c0 = 9.97e36 WHERE rowid = 5",
+    "c0 = 1e12 WHERE rowid = 5",
+    "c0 = 9.97e36, c1 = -1e150 WHERE rowid % 5 < 3",
+    "c0 = c0 + 1e9, c1 = c1 + 1e9, c2 = c2 + 1e9 WHERE rowid % 3 = 0",
+    "c0 = c0 * 1e-40, c1 = c1 * 1e-40, c2 = c2 * 1e-40 WHERE rowid % 4",
+};
+
+TEST_EACH(wild_values_do_not_spoil_approximate_graphs, COUNT(WILD_CHANGES)) {
+    const Oracle *oracle =
+        open_setup((Setup){"normalize=none", {.shapes = "uuu", .normalize = NORMALIZE_NONE}}, 3000);
+    run(oracle->db, "UPDATE t SET %s", WILD_CHANGES[_i]);
+    oracle = oracle_load(oracle->db, oracle->model);
+    ck_assert_double_ge(checked_recall(oracle, "zorder", 10), 0.95);
+    ck_assert_double_ge(checked_recall(oracle, "znp", 10), 0.99);
+}
+
+TEST(tiny_values_do_not_spoil_approximate_graphs) {
+    const Oracle *oracle = open_shapes("uuu", 3000);
+    run(oracle->db, "UPDATE t SET c0 = c0 * 1e-300, c1 = c1 * 1e-295");
+    ck_assert_double_ge(checked_recall(oracle_load(oracle->db, oracle->model), "znp", 10), 0.99);
 }

@@ -208,3 +208,121 @@ TEST(rows_that_floats_cannot_tell_apart_still_fill_every_cluster) {
             "SELECT iif(i > 900, 1e9 + i %% 10, 0) AS a FROM n; CREATE VIRTUAL TABLE nn USING aura_knn(t)");
     ck_assert_int_eq(fetch_int(db, "SELECT count(DISTINCT cluster) FROM aura_kmeans('nn', 5)"), 5);
 }
+
+// By the documented terms, but in an order and with a sum that neither overflow nor vanish.
+static double wide_distance(const Oracle *oracle, int row, const double *centre) {
+    double distance = 0;
+    for (int i = 0; i < oracle->width; i++) {
+        const Attribute *a = &oracle->attributes[i];
+        double gap = fabs(oracle_row(oracle, row)[i] - centre[i]);
+        if (!isnan(gap)) distance = hypot(distance, (a->categorical ? gap > 0 : gap / a->scale) * a->weight);
+    }
+    return distance;
+}
+
+// Rows must be at their nearest means. `slack` is the rounding of a mean, as a distance.
+static void expect_exact_clusters(const Oracle *oracle, Hits rows, int clusters, double slack) {
+    for (int cluster = 1; cluster <= clusters; cluster++) {
+        const double *mean = mean_centre(oracle, rows, cluster);
+        int size = 0;
+        for (int row = 0; row < rows.count; row++) {
+            double dist = wide_distance(oracle, row, mean), reported = rows.at[row].dist;
+            double margin = 1e-9 * dist + slack;
+            bool own = rows.at[row].id == cluster;
+            REQUIRE(own ? fabs(dist - reported) <= margin : dist >= reported - margin,
+                    "row %lld is %.9g from centre %d, and is said to be %.9g from centre %lld",
+                    oracle->ids[row], dist, cluster, reported, rows.at[row].id);
+            size += own;
+        }
+        REQUIRE(size, "cluster %d is empty", cluster);
+    }
+}
+
+// Six tight groups, told by `abs(rowid) % 6`, which a good clustering finds whatever else is in the table.
+#define SIX_GROUPS "c0 = c0 / 50 + abs(rowid) %% 3, c1 = c1 / 50 + abs(rowid) %% 2"
+
+static const double HUGE_WEIGHTS[] = {1e150, 1e150}, TINY_WEIGHTS[] = {1e-290, 1e-290},
+                    LIGHT_THIRD[] = {1, 1, 0.01};
+#define UNSCALED(shapes_)                                                                                    \
+    {                                                                                                        \
+        "normalize=none", {                                                                                  \
+            .shapes = (shapes_), .normalize = NORMALIZE_NONE                                                 \
+        }                                                                                                    \
+    }
+#define ONE_WILD "c0 = 9.97e36, c1 = 9.97e36 WHERE rowid = 1"
+#define ALL_TINY "c0 = c0 * 1e-300, c1 = c1 * 1e-300"
+
+static const struct {
+    Setup setup;
+    const char *change;
+    int groups;
+    double slack;
+} EXTREMES[] = {
+    {UNSCALED("uu"), "c0 = 9.97e36 WHERE rowid = 1", 7, 0},
+    {{"normalize=range", {.shapes = "uu"}}, ONE_WILD, 7, 0},
+    {{"normalize=zscore", {.shapes = "uu", .normalize = NORMALIZE_ZSCORE}}, ONE_WILD, 7, 0},
+    {UNSCALED("uu"), ALL_TINY, 6, 0},
+    {{"normalize=range", {.shapes = "uu"}}, ALL_TINY, 6, 0},
+    {{"weights=(c0=1e150, c1=1e150)", {.shapes = "uu", .weights = HUGE_WEIGHTS}}, ALL_TINY, 6, 0},
+    {{"weights=(c0=1e-290, c1=1e-290)", {.shapes = "uu", .weights = TINY_WEIGHTS}}, "c0 = c0", 6, 0},
+    {{"normalize=none, weights=(c0=1e150, c1=1e150)",
+      {.shapes = "uu", .weights = HUGE_WEIGHTS, .normalize = NORMALIZE_NONE}},
+     "c0 = c0 * 1e149, c1 = c1 * 1e149",
+     6,
+     0},
+    // Wild values of several sizes; one in most rows; a second set of groups far away.
+    {UNSCALED("uu"),
+     "c0 = CASE rowid WHEN 1 THEN 1e30 WHEN 2 THEN 9.97e36 ELSE 1e150 END WHERE rowid IN (1, 2, 3)", 9, 0},
+    {UNSCALED("uuk"), "c2 = iif(abs(rowid) % 5 < 3, 9.97e36, 0)", 12, 0},
+    {UNSCALED("uu"), "c0 = c0 + 1e9, c1 = c1 + 1e9 WHERE abs(rowid) % 5 < 2", 12, 1e-5},
+    {{"normalize=none, categorical=c2, weights=(c2=0.01)",
+      {.shapes = "uuC", .weights = LIGHT_THIRD, .normalize = NORMALIZE_NONE}},
+     "c2 = iif(rowid % 11, 'x', c2), c0 = CASE rowid WHEN 1 THEN 1e30 WHEN 2 THEN 1e60 ELSE c0 END",
+     8,
+     0},
+};
+
+TEST_EACH(extreme_values_and_weights_are_clustered_exactly, COUNT(EXTREMES)) {
+    const Oracle *oracle = open_setup(EXTREMES[_i].setup, 900);
+    run(oracle->db, "UPDATE t SET " SIX_GROUPS "; UPDATE t SET %s", EXTREMES[_i].change);
+    oracle = oracle_load(oracle->db, oracle->model);
+    int groups = EXTREMES[_i].groups;
+    for (int clusters = 1; clusters <= 40; clusters += clusters < groups ? 1 : 11)
+        expect_exact_clusters(oracle, assignments(oracle, clusters), clusters, EXTREMES[_i].slack);
+    EXPECT_ROWS(oracle->db, "1",
+                "SELECT max(mixed) FROM (SELECT count(DISTINCT abs(id) %% 6) AS mixed "
+                "FROM aura_kmeans('nn', %d) GROUP BY cluster)",
+                groups);
+    expect_same_under_any_config(
+        oracle->db, text_of("SELECT id, cluster, quote(dist) FROM aura_kmeans('nn', %d)", groups));
+}
+
+// The oracle's own deviation would vanish, so this compares with the same table before it was shrunk.
+TEST(shrinking_every_value_changes_no_zscore_cluster) {
+    sqlite3 *db = open_setup((Setup){"normalize=zscore", {.shapes = "uu"}}, 900)->db;
+    run(db, "UPDATE t SET " SIX_GROUPS);
+    Hits before = fetch_hits(db, "SELECT cluster, dist FROM aura_kmeans('nn', 6)");
+    run(db, "UPDATE t SET " ALL_TINY);
+    expect_same_hits(fetch_hits(db, "SELECT cluster, dist FROM aura_kmeans('nn', 6)"), before, 1e-9,
+                     "shrunk");
+}
+
+// Categories this light do not keep clusters pure, so centres change theirs as rows come and go.
+TEST(a_centre_keeps_the_commonest_category_as_rows_move) {
+    static const double weights[] = {1, 1, 0.03};
+    const Oracle *oracle =
+        open_setup((Setup){"categorical=c2, weights=(c2=0.03)", {.shapes = "uuc", .weights = weights}}, 3000);
+    for (int clusters = 3; clusters < 60; clusters *= 4) {
+        Hits rows = assignments(oracle, clusters);
+        for (int cluster = 1; cluster <= clusters; cluster++) {
+            const double *mean = mean_centre(oracle, rows, cluster);
+            double reported = 0, least = 0;
+            for (int row = 0; row < rows.count; row++) {
+                if (rows.at[row].id != cluster) continue;
+                reported += pow(rows.at[row].dist, 2);
+                least += pow(distance_to_centre(oracle, row, mean), 2);
+            }
+            ck_assert_double_eq_tol(reported, least, 1e-9);
+        }
+    }
+}

@@ -136,3 +136,20 @@ TEST(impute_does_not_depend_on_the_configuration) {
     expect_same_under_any_config(open_setup(SETUPS[5], 1500)->db,
                                  "SELECT id, name, quote(value) FROM aura_impute('nn', 4)");
 }
+
+// One row finds its donors in other ways than the whole table does, which depend on how rare they are.
+TEST_EACH(one_row_is_imputed_as_in_the_whole_table, 4) {
+    static const char *const kept[] = {"rowid % 2", "rowid % 40 = 0", "rowid % 1000 = 3", "c0 < 0.1"};
+    sqlite3 *db = open_setup((Setup){"categorical=c3, weights=(c4=0)", {.shapes = "UTVCU"}}, 3000)->db;
+    run(db, "UPDATE t SET c1 = NULL, c3 = NULL WHERE NOT coalesce(%s, 0)", kept[_i]);
+    run(db, "CREATE TABLE asked AS SELECT rowid AS id, 1 + (abs(rowid) > 1500) * 4 AS n FROM t WHERE rowid "
+            "%% 3 = 0");
+    expect_same_result(db,
+                       "SELECT id, (SELECT group_concat(name || quote(value)) FROM aura_impute('nn', n) f "
+                       "WHERE f.id = asked.id) AS filled "
+                       "FROM asked WHERE filled NOT NULL ORDER BY id",
+                       "SELECT id, group_concat(name || quote(value)) FROM "
+                       "(SELECT * FROM aura_impute('nn', 1) WHERE abs(id) <= 1500 UNION ALL SELECT * FROM "
+                       "aura_impute('nn', 5) WHERE abs(id) > 1500) "
+                       "WHERE id % 3 = 0 GROUP BY id");
+}
