@@ -10,8 +10,7 @@ typedef struct Audit {
     uint32_t rows;
 } Audit;
 
-/* The coordinate of the farthest value in one direction that another parser could have made of the same text.
- */
+/* The farthest coordinate, in one direction, that another parser could have made of the same text. */
 static float drifted_coordinate(const Model *model, const void *row, uint32_t attribute, double toward) {
     if (attribute >= model->layout.scalars || model->quantiser.categorical[attribute])
         return model->coordinates[attribute];

@@ -166,12 +166,12 @@ static Status permute_run(Builder *builder) {
 static Status flush_run(Builder *builder) {
     enum { PLACED_VALUES_A_PIECE = 1 << 17 }; /* PIECE_MICROSECONDS, at about 4 ns each */
     Model *model = builder->model;
+    uint32_t grain = PLACED_VALUES_A_PIECE / GREATER(model->boxes.axis_count, 1);
     Axis axes[MAX_AXES];
     for (size_t axis = 0; axis < model->boxes.axis_count; axis++)
         axes[axis] = attribute_axis(builder, model->boxes.axes[axis],
                                     builder->run.coordinates + axis * builder->run_count);
-    TRY(parallel_for(builder->crew, builder->run_count, PLACED_VALUES_A_PIECE / model->boxes.axis_count,
-                     place_run_rows, builder));
+    TRY(parallel_for(builder->crew, builder->run_count, grain, place_run_rows, builder));
     TRY(kd_order(axes, model->boxes.axis_count, builder->order, builder->run_count, builder->crew));
     TRY(permute_run(builder));
     for (uint32_t position = 0; position < builder->run_count; position++) {

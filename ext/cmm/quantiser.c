@@ -181,10 +181,11 @@ bool quantiser_is_ordered(const Quantiser *quantiser, uint32_t attribute) {
     const float *lows = quantiser_ranges(quantiser, attribute);
     const float *highs = lows + MAX_CODES;
     float below = -INFINITY;
-    for (uint32_t code = 0; code < quantiser_missing_code(quantiser, attribute); below = ceilings[code++]) {
+    for (uint32_t code = 0; code < quantiser_missing_code(quantiser, attribute); code++) {
         bool empty = lows[code] == INFINITY && highs[code] == -INFINITY;
         if (ceilings[code] < below || (!empty && (lows[code] <= below || highs[code] > ceilings[code])))
             return false;
+        below = ceilings[code];
     }
     return true;
 }

@@ -38,12 +38,10 @@ enum {
 
 /* What becomes of a scan's hits. */
 enum {
-    /* With fewer in a leaf, their true distances cost less than bounding all its rows by their coordinates.
-     */
+    /* With fewer in a leaf, their true distances cost less than reading its coordinates. */
     HITS_WORTH_COORDINATES = 10,
     WIDE_HITS_WORTH_COORDINATES = 6,
-    /* Two batches of distances: enough to share a rerank's overhead, and few enough to keep the limit fresh.
-     */
+    /* Enough to share a rerank's overhead, and few enough to keep the limit fresh. */
     ROWS_WORTH_A_RERANK = 2 * ROW_BATCH
 };
 

@@ -2,8 +2,7 @@
 
 #include "base/sort.h"
 
-/* A wide table's scale grows until its entries reach one of these. Saturating an entry only loosens a bound.
- */
+/* A wide table's scale grows until its entries reach one of these. */
 enum {
     BEST_MEAN_ENTRY = 56,  /* rounding loses 1% of this, and an entry can be four times as much */
     BEST_PEAK_ENTRY = 320, /* a little over a byte: few rows lie under the outermost codes */

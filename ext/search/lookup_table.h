@@ -1,5 +1,4 @@
-/* The look-up table of an exact search: each code's least term, scaled to a small integer and rounded down.
- */
+/* An exact search's look-up table: each code's least term, scaled to a small integer and rounded down. */
 #ifndef AURAKNN_LOOKUP_TABLE_H
 #define AURAKNN_LOOKUP_TABLE_H
 

@@ -62,8 +62,7 @@ static Status sort_pile(Nearest *nearest) {
     return STATUS_OK;
 }
 
-/* Counts the items from `first` on, then lowers the top bar, and `worst`, while k items remain at or under
- * it. */
+/* Counts the items from `first` on, then lowers the top bar while k items remain at or under it. */
 static void count_items(Nearest *nearest, size_t first) {
     Histogram *histogram = &nearest->histogram;
     uint32_t top = histogram->top;
@@ -94,8 +93,7 @@ static Status redraw_histogram(Nearest *nearest) {
 
 /* The items from `first` on are new. */
 static Status keep_piled(Nearest *nearest, size_t first) {
-    /* A redrawing reads every item, so it waits until they have grown, or the bars in use shrunk, this much.
-     */
+    /* A redrawing reads every item, so it waits for the pile to grow, or the span to shrink, this much. */
     enum { REDRAW_FACTOR = 4 };
     if (nearest->count < nearest->k || nearest->count == first) return STATUS_OK;
     if (nearest->histogram.bars_per_unit == 0) return redraw_histogram(nearest);
@@ -115,8 +113,7 @@ Status nearest_offer(Nearest *nearest, const double *distances, const uint32_t *
     size_t first = nearest->count;
     size_t kept = first;
     double worst = nearest->worst;
-    /* Every row is written, and the next overwrites one that is too far, so that no branch depends on that.
-     */
+    /* To save a branch, every row is written, and the next overwrites one that is too far. */
     for (uint32_t i = 0; i < count; i++) {
         items[kept].distance = distances[i];
         items[kept].slot = slots[i];

@@ -47,8 +47,7 @@ static void merge_sort(Neighbor *items, Neighbor *spare, size_t count) {
     }
 }
 
-/* Two buckets for each item leave most alone in theirs. Once the counts outgrow the nearest cache, fewer pay.
- */
+/* Two buckets for each item leave most alone. Once the counts outgrow the nearest cache, fewer pay. */
 static size_t bucket_count(size_t items) {
     enum { CACHED_BUCKETS = 4096, ITEMS_PER_FURTHER_BUCKET = 4 };
     return LESSER(2 * items, items / ITEMS_PER_FURTHER_BUCKET + CACHED_BUCKETS) + 1;

@@ -22,8 +22,7 @@ static inline void neighbors_insert(Neighbor *items, size_t count, Neighbor item
     items[count] = item;
 }
 
-/* Sorting a few takes time in their number squared, so past this the buckets of the other sort are quicker.
- */
+/* Sorting a few takes quadratic time, so past this many the other sort is quicker. */
 enum { MOST_FEW_NEIGHBORS = 192 };
 
 void neighbors_sort_few(const Kernel *kernel, Neighbor *items, uint32_t count);

@@ -62,15 +62,14 @@ static double aim_cosine(Probe *probe) {
     return squares > 0 ? 1 / sqrt(squares) : 0;
 }
 
-/* The most by which a near row's bound can rise if its codes were made from values that were parsed
- * otherwise. */
+/* The most that a near row's bound can rise if another parser read the values behind its codes. */
 static double parsing_slack(const Probe *probe) {
     const Quantiser *quantiser = &probe->model->quantiser;
     double slack = 0;
     for (uint32_t i = 0; i < probe->model->layout.scalars; i++) {
         if (quantiser->categorical[i]) continue;
         double ulp = GREATER(fabs(probe->values[i]), DBL_MIN) * DBL_EPSILON;
-        /* One more covers the rounding of this product, even where it is subnormal. */
+        /* One more covers the rounding of this product. */
         double rise = (PARSING_ULPS + 1) * ulp * quantiser->per_unit[i] * probe->terms[i].gain;
         /* The cap keeps a constant column of huge values from spoiling all bounds. It also replaces NaN. */
         slack += LESSER(rise, probe->terms[i].cap);

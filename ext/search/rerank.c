@@ -3,8 +3,7 @@
 /* By then the hardware's prefetcher has seen that the row is being read in order. */
 enum { PREFETCHED_LINES = 8 };
 
-/* For the poller: a fast-scan reads one cache line for each attribute of a leaf, and most are near at hand.
- */
+/* For the poller: a fast-scan reads one cache line for each attribute of a leaf, most of them in order. */
 enum { NANOSECONDS_A_LEAF_ATTRIBUTE = 1 };
 
 Status rerank_later(Searcher *searcher, uint32_t leaf, uint64_t rows) {

@@ -16,8 +16,7 @@ static bool items_are_valid(const Searcher *searcher) {
     return nearest->count <= nearest->k;
 }
 
-/* The rows of a cached leaf that belong in an answer that ends with `last`, or that has room if that is NULL.
- */
+/* The rows of a cached leaf that belong in an answer. `last` ends that, or is NULL if it has room. */
 static size_t count_deserving(const Searcher *searcher, uint32_t leaf, const Neighbor *last) {
     const Model *model = searcher->probe.model;
     const void *rows[LEAF_ROWS];

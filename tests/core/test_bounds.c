@@ -42,6 +42,8 @@ static void expect_rows_within(Sample *sample, const Model *model) {
     MUST(searcher_create(&searcher, model, kernel_available(0), &sample->source));
     for (int query = 0; query < 12; query++) {
         sample_aim(sample, &searcher.probe);
+        if (query % 2)
+            MUST(searcher_aim_at_slot(&searcher, random_below(&sample->random, model->slot_count)));
         // The nearest rows have the least room for error.
         Request request = request_for(20, NO_SLOT);
         request.method = METHOD_SCAN;
@@ -77,10 +79,11 @@ TEST_EACH(no_bound_is_above_its_rows_distance, COUNT(bounded)) {
     model_release(model);
 }
 
-TEST(bounds_hold_where_doubles_underflow_or_overflow) {
-    static const double units[] = {1e-320, 1e-300, 1e-160, 1, 1e149}, weights[] = {1e-170, 1e-10, 1, 1e150};
+TEST_EACH(bounds_hold_where_doubles_underflow_or_overflow, 2) {
+    static const double units[] = {1e-320, 1e-299, 1e-160, 1, 1e149}, weights[] = {1e-170, 1e-23, 1, 1e150};
     for (int i = 0; i < COUNT(units) * COUNT(weights) * 3; i++) {
-        Sample *sample = sample_create((Recipe){.shapes = "uT", 200, i % 2, (Normalize)(i % 3)}, (uint64_t)i);
+        Recipe recipe = {.shapes = _i ? "uT" : "u", 200, i % 2, (Normalize)(i % 3)};
+        Sample *sample = sample_create(recipe, (uint64_t)i);
         sample->layout.columns[0].weight = weights[i / 3 % COUNT(weights)];
         for (uint32_t row = 0; row < 200; row++)
             *(double *)sample_row(sample, row) *= units[i / 3 / COUNT(weights)];
@@ -88,4 +91,15 @@ TEST(bounds_hold_where_doubles_underflow_or_overflow) {
         expect_rows_within(sample, model);
         model_release(model);
     }
+}
+
+// Their cosine distances are all rounding error, but their coordinates tell them apart.
+TEST(bounds_hold_between_vectors_that_are_nearly_parallel) {
+    Sample *sample = sample_create((Recipe){.shapes = "v", 500, COSINE}, 1);
+    float *elements = sample_row(sample, 0);
+    for (int i = 12; i < 500 * 12; i++)
+        elements[i] = nextafterf(elements[i % 12], random_below(&sample->random, 2) ? 1 : -1);
+    Model *model = sample_build(sample, WHOLE_CACHE);
+    expect_rows_within(sample, model);
+    model_release(model);
 }
