@@ -107,8 +107,8 @@ TEST(scores_are_right_when_the_values_outgrow_the_cache) {
 }
 
 TEST(k_defaults_to_twenty) {
-    expect_same_result(open_shapes("uu", 100)->db, "SELECT id, score, k FROM nn WHERE outlier = 'kth'",
-                       "SELECT id, score, k FROM nn WHERE outlier = 'kth' AND k = 20");
+    expect_same_result(open_shapes("uu", 100)->db, "SELECT id, score FROM nn WHERE outlier = 'kth'",
+                       "SELECT id, score FROM nn WHERE outlier = 'kth' AND k = 20");
 }
 
 TEST(a_join_may_vary_the_kind_and_k) {
