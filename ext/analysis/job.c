@@ -70,9 +70,9 @@ static Status run_tasks(void *context, uint32_t worker, uint32_t begin, uint32_t
 static uint32_t threads_worth_starting(const Job *job, uint32_t rows, uint32_t k) {
     uint64_t bytes_each =
         ((uint64_t)LESSER(k, job->model->row_count) + 1) * NEIGHBORS_HELD_FOR_ONE * sizeof(Neighbor);
-    uint64_t affordable = GREATER(job->list_budget / bytes_each, 1);
+    uint64_t affordable = job->list_budget / bytes_each;
     uint32_t useful = LESSER(job_crew(job).threads, divide_up(rows, ROWS_WORTH_A_THREAD));
-    return (uint32_t)LESSER(useful, affordable);
+    return (uint32_t)GREATER(LESSER(useful, affordable), 1);
 }
 
 Status job_each_listed(const Job *job, RowList rows, uint32_t k, RowTask *task, void *context) {

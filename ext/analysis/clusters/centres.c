@@ -1,5 +1,8 @@
 #include "analysis/clusters/centres.h"
 
+#include "analysis/clusters/lloyd_assign.h"
+#include "analysis/clusters/lloyd_update.h"
+
 Status centres_create(Centres *centres, Lloyd *lloyd) {
     const Points *points = lloyd->points;
     *centres = (Centres){lloyd, calloc(lloyd->count, points->space.dimensions * sizeof(double))};

@@ -1,5 +1,6 @@
 #include "analysis/clusters/kmeans.h"
 
+#include "analysis/clusters/converge.h"
 #include "analysis/clusters/distinct.h"
 #include "analysis/clusters/refine.h"
 #include "analysis/clusters/seeding.h"

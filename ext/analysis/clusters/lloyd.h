@@ -1,5 +1,5 @@
 /*
- * Lloyd's two steps, in floats: points go to their nearest centre, and centres to their points' mean.
+ * The state of Lloyd's algorithm, in floats.
  *
  * A full step compares every point with every centre. A quick step skips points by Hamerly's bounds: a point
  * keeps its centre until the centres' moves add up to its lead over the runner-up. With many centres it also
@@ -51,42 +51,9 @@ static inline float *lloyd_centre(const Lloyd *lloyd, uint32_t centre) {
     return lloyd->centres + (size_t)centre * lloyd->points->space.dimensions;
 }
 
-/* lloyd.c */
-
 /* Then fill `centres`. `lloyd` needs freeing whether or not this succeeds. */
 Status lloyd_create(Lloyd *lloyd, const Points *points, uint32_t count);
 void lloyd_free(Lloyd *lloyd);
-
-/* Ends with `centres` at the means of `assigned`, and `nearest` from a full step against those. */
-Status lloyd_converge(Lloyd *lloyd);
-
-/* How many steps that compare all points with all centres a table of this size is allowed. */
-uint32_t lloyd_most_full_steps(const Lloyd *lloyd);
-
-/* lloyd_assign.c */
-
-bool lloyd_uses_graph(const Lloyd *lloyd);
-
-/* Copies `centres` into `centre_blocks`. */
-void lloyd_block_centres(Lloyd *lloyd);
-
-/* Each fills `nearest`. With `relink`, the second finds the centres' neighbours again. */
-Status lloyd_assign_fully(Lloyd *lloyd);
-Status lloyd_assign_quickly(Lloyd *lloyd, bool relink);
-
-/* lloyd_update.c */
-
-/* Makes `nearest` the assignment, with no cluster empty, and moves the centres. `moves` is of points. */
-Status lloyd_update(Lloyd *lloyd, uint32_t *moves);
-
-/* Sets the centres' categories alone, for an assignment that has been changed from outside. */
-Status lloyd_vote_afresh(Lloyd *lloyd);
-
-/* Under a metric of unit vectors, makes a mean into one. */
-void lloyd_project_mean(const Lloyd *lloyd, double *mean);
-
-/* Puts a centre at `spare_coordinates`, and returns how far that moved it. */
-float lloyd_move_centre(Lloyd *lloyd, uint32_t centre);
 
 /* Sorts the queue by assigned centre, each centre's points beginning at its `starts`. */
 void lloyd_group_queue(Lloyd *lloyd, uint32_t queued);

@@ -1,4 +1,5 @@
-#include "analysis/clusters/lloyd.h"
+#include "analysis/clusters/lloyd_assign.h"
+
 #include "base/sort.h"
 
 /* Beyond this, quick steps use the graph of the centres. The benchmark raises it to measure that graph. */

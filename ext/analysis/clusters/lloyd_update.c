@@ -1,15 +1,4 @@
-#include "analysis/clusters/lloyd.h"
-
-/* A counting sort. Counts go in two places ahead and become cursors one ahead, which end as the starts. */
-void lloyd_group_queue(Lloyd *lloyd, uint32_t queued) {
-    uint32_t *starts = memset(lloyd->starts, 0, ((size_t)lloyd->count + 2) * sizeof *starts);
-    uint32_t *loose = lloyd->queue;
-    lloyd->queue = lloyd->spare_queue;
-    lloyd->spare_queue = loose;
-    for (uint32_t i = 0; i < queued; i++) starts[lloyd->assigned[loose[i]] + 2]++;
-    for (uint32_t centre = 0; centre < lloyd->count; centre++) starts[centre + 2] += starts[centre + 1];
-    for (uint32_t i = 0; i < queued; i++) lloyd->queue[starts[lloyd->assigned[loose[i]] + 1]++] = loose[i];
-}
+#include "analysis/clusters/lloyd_update.h"
 
 static void count_point(Lloyd *lloyd, uint32_t point, uint32_t centre, int sign) {
     const Space *space = &lloyd->points->space;

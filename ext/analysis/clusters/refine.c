@@ -1,5 +1,7 @@
 #include "analysis/clusters/refine.h"
 
+#include "analysis/clusters/converge.h"
+#include "analysis/clusters/lloyd_update.h"
 #include "analysis/clusters/reseed.h"
 
 #include <float.h>
