@@ -207,6 +207,31 @@ static Status compare_with_source(Index *index) {
     return index->model ? SQLITE_OK : report_disagreement(index);
 }
 
+typedef struct Comparison {
+    const Fields *fields;
+    bool possible;
+} Comparison;
+
+static Status note_computed_field(void *context, sqlite3_stmt *row) {
+    enum { AT_NAME = 1, AT_HIDDEN = 6, GENERATED_VIRTUAL = 2 };
+    Comparison *comparison = context;
+    const char *name = NULL;
+    if (sqlite3_column_int(row, AT_HIDDEN) != GENERATED_VIRTUAL) return SQLITE_OK;
+    TRY(column_text(row, AT_NAME, &name));
+    for (size_t i = 0; i < comparison->fields->count; i++)
+        comparison->possible &= sqlite3_stricmp(comparison->fields->items[i].name, name) != 0;
+    return SQLITE_OK;
+}
+
+/* A virtual column is computed on each read, and another version of SQLite may round it differently. */
+static Status judge_changed_fingerprint(Index *index) {
+    const Source *source = &index->source;
+    Comparison comparison = {&source->fields, true};
+    TRY(host_query(source->host, note_computed_field, &comparison, "PRAGMA \"%w\".table_xinfo(%Q)",
+                   source->schema, source->table));
+    return comparison.possible ? report_disagreement(index) : SQLITE_OK;
+}
+
 static Status check(Index *index, Manifest *manifest) {
     /* First the model that this connection answers from, if no schema change will have it checked anyway. */
     log_close(&index->log);
@@ -224,7 +249,7 @@ static Status check(Index *index, Manifest *manifest) {
         bool comparable =
             manifest->version > 1 && positions_equal(log_position(&index->log), manifest->position);
         if (comparable && index->source.fingerprint != manifest->fingerprint)
-            return report_disagreement(index);
+            TRY(judge_changed_fingerprint(index));
     }
     /* With no matrix to compare, a query must at least be able to make one. */
     return index_sync(index, DEMAND_FEW_ROWS);

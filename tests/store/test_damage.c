@@ -258,3 +258,25 @@ TEST_EACH(a_trigger_on_its_own_table_cannot_reenter_the_index, COUNT(reentries))
     run(db, "DROP TRIGGER again");
     expect_sound(db);
 }
+
+static void seventh(sqlite3_context *context, int count, sqlite3_value **arguments) {
+    (void)count;
+    double value = sqlite3_value_double(arguments[0]) / 7;
+    sqlite3_result_double(context, sqlite3_user_data(context) ? nextafter(value, INFINITY) : value);
+}
+
+static sqlite3 *open_with_seventh(bool rounds_up) {
+    sqlite3 *db = open_database(scratch_path("db"));
+    sqlite3_create_function(db, "seventh", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, rounds_up ? db : NULL,
+                            seventh, NULL, NULL);
+    return db;
+}
+
+// Versions of SQLite differ so in CAST(text AS REAL).
+TEST(a_virtual_column_that_is_rounded_differently_is_not_damage) {
+    sqlite3 *db = open_with_seventh(false);
+    create_source(db, "", ROWS);
+    run(db, "ALTER TABLE t ADD COLUMN g REAL AS (seventh(c0));"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=g)");
+    run(open_with_seventh(true), INTEGRITY_CHECK);
+}
