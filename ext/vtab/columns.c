@@ -36,6 +36,8 @@ static bool was_given(const Question *question, int column) {
 static Status result_input(Cursor *cursor, sqlite3_context *context, int column) {
     const Task *task = &cursor->question.task;
     const Subject *subject = &cursor->question.subject;
+    /* An UPDATE reads every column on its way to xUpdate, which has the better message. */
+    if (sqlite3_vtab_nochange(context)) return SQLITE_OK;
     if (!was_given(&cursor->question, column))
         return refuse_absent_input(&cursor_index(cursor)->site.host, "aura_knn", column_names[column]);
     Text query = subject->query.text;

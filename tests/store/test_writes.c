@@ -112,7 +112,7 @@ TEST(other_writes_to_the_index_are_refused) {
     expect_error(db, "optimize|rebuild|integrity-check", "INSERT INTO nn(nn) VALUES ('polish')");
     ck_assert_int_ne(try_run(db, "INSERT INTO nn(id, dist) VALUES (1, 0)"), SQLITE_OK);
     ck_assert_int_ne(try_run(db, "DELETE FROM nn WHERE query_id = 1 AND k = 1"), SQLITE_OK);
-    ck_assert_int_ne(try_run(db, "UPDATE nn SET dist = 0 WHERE query_id = 1 AND k = 1"), SQLITE_OK);
+    expect_error(db, "write to the source table", "UPDATE nn SET dist = 0 WHERE query_id = 1 AND k = 1");
     expect_sound(db);
 }
 
