@@ -10,26 +10,30 @@ typedef struct Audit {
     uint32_t rows;
 } Audit;
 
-/* The farthest coordinate, in one direction, that another parser could have made of the same text. */
-static float drifted_coordinate(const Model *model, const void *row, uint32_t attribute, double toward) {
-    if (attribute >= model->layout.scalars || model->quantiser.categorical[attribute])
+/* The coordinate of the farthest value at one side that another process could have made of the same cell. */
+static float drifted_coordinate(const Model *model, const void *row, double inverse_norm, uint32_t attribute,
+                                Side side) {
+    const Layout *layout = &model->layout;
+    if (attribute >= layout->doubles || model->quantiser.categorical[attribute])
         return model->coordinates[attribute];
-    double value = row_value(&model->layout, row, attribute);
-    for (int step = 0; step < PARSING_ULPS; step++) value = nextafter(value, toward);
-    return quantiser_coordinate(&model->quantiser, attribute, value);
+    double value = row_value(layout, row, attribute) * inverse_norm;
+    return quantiser_coordinate(&model->quantiser, attribute,
+                                value + outward(side, parsing_drift(layout, attribute, value)));
 }
 
 static bool nearly_fits(const Model *model, uint32_t slot, const void *row) {
+    double inverse_norm = row_inverse_norm(&model->layout, row);
     for (uint32_t i = 0; i < model->layout.attributes; i++)
         if (!quantiser_covers(&model->quantiser, i, model_codes(model, slot)[(size_t)i * LEAF_ROWS],
-                              drifted_coordinate(model, row, i, -INFINITY),
-                              drifted_coordinate(model, row, i, INFINITY)))
+                              drifted_coordinate(model, row, inverse_norm, i, SIDE_LOW),
+                              drifted_coordinate(model, row, inverse_norm, i, SIDE_HIGH)))
             return false;
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++) {
         uint32_t i = model->boxes.axes[axis];
         const float *box = boxes_low(&model->boxes, 0, slot / LEAF_ROWS, axis);
-        if (model->coordinates[i] != INFINITY && (drifted_coordinate(model, row, i, INFINITY) < box[0] ||
-                                                  drifted_coordinate(model, row, i, -INFINITY) > box[FANOUT]))
+        if (model->coordinates[i] != INFINITY &&
+            (drifted_coordinate(model, row, inverse_norm, i, SIDE_HIGH) < box[0] ||
+             drifted_coordinate(model, row, inverse_norm, i, SIDE_LOW) > box[FANOUT]))
             return false;
     }
     return true;

@@ -72,7 +72,7 @@ static Status survey_row(void *context, int64_t id, const void *row) {
     bool sampled = builder->seen++ == next_sampled(builder);
     if (sampled) builder->sample[builder->sample_count++] = run_row(builder, builder->run_count);
     if (sampled || builder->in_one_run) keep_row(builder, id, row);
-    scales_add(builder->model, 0, row);
+    scales_survey(builder->model, row);
     return STATUS_OK;
 }
 
@@ -117,7 +117,7 @@ static Status train(Builder *builder) {
     TRY(builder->source->scan(builder->source, survey_row, builder));
     TRY(quantiser_train(&model->quantiser, &model->layout, builder->sample, builder->sample_count,
                         builder->crew));
-    TRY(model_settle(model, builder->source));
+    scales_guess(model, builder->sample, builder->sample_count);
     memcpy(builder->gains, model->gains, model->layout.attributes * sizeof(float));
     scales_reset(model);
     return choose_axes(builder);
@@ -209,7 +209,7 @@ static Status reserve_room(Builder *builder, uint64_t budget) {
 }
 
 static Status fill_model(Builder *builder, uint64_t budget) {
-    scales_reset(builder->model);
+    scales_start_survey(builder->model);
     TRY(reserve_room(builder, budget));
     TRY(train(builder));
     if (!builder->in_one_run) {

@@ -46,7 +46,7 @@ void cache_store(Model *model, uint32_t slot, const void *row, const float *coor
     float *kept = cache_coordinates(model, slot / LEAF_ROWS);
     uint32_t lane = slot % LEAF_ROWS;
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++)
-        kept[axis * LEAF_ROWS + lane] = coordinates[model->boxes.axes[axis]];
+        kept[axis * LEAF_ROWS + lane] = cached_coordinate(coordinates[model->boxes.axes[axis]]);
     if (!model->cache.codes_4bit) return;
     const uint8_t *codes = model_codes(model, slot);
     uint8_t *packed = cache_codes_4bit(model, slot / LEAF_ROWS) + lane;
@@ -55,4 +55,33 @@ void cache_store(Model *model, uint32_t slot, const void *row, const float *coor
         uint32_t high = i + 1 < attributes ? code_4bit(factor, codes[(i + 1) * LEAF_ROWS]) : 0;
         packed[i / 2 * LEAF_ROWS] = (uint8_t)(code_4bit(factor, codes[i * LEAF_ROWS]) | high << 4);
     }
+}
+
+typedef struct SlotScan {
+    Model *model;
+    SlotVisitor *visit;
+    void *context;
+} SlotScan;
+
+static Status visit_scanned(void *context, int64_t id, const void *row) {
+    const SlotScan *scan = context;
+    uint32_t slot = NO_SLOT;
+    TRY(model_find(scan->model, id, &slot));
+    if (slot == NO_SLOT) return STATUS_CORRUPT;
+    scan->visit(scan->context, slot, row);
+    return STATUS_OK;
+}
+
+Status cache_each_row(Model *model, RowSource *source, SlotVisitor *visit, void *context) {
+    if (!cache_is_whole(model))
+        return source->scan(source, visit_scanned, &(SlotScan){model, visit, context});
+    Pacer pacer = {.poller = &source->poller};
+    for (uint32_t leaf = 0; leaf < model_leaf_count(model); leaf++) {
+        for (uint64_t live = model->live[leaf]; live;) {
+            uint32_t slot = leaf * LEAF_ROWS + take_bit(&live);
+            visit(context, slot, cache_row(model, slot));
+        }
+        TRY(pacer_add(&pacer, model_leaf_nanoseconds(model)));
+    }
+    return STATUS_OK;
 }

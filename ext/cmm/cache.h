@@ -30,6 +30,11 @@ static inline float *cache_coordinates(const Model *model, uint32_t leaf) {
     return model->cache.coordinates + (size_t)leaf * model->boxes.axis_count * LEAF_ROWS;
 }
 
+/* A kernel tells a gap by NaN, which no gain or cap can make of a value. */
+static inline float cached_coordinate(float coordinate) {
+    return coordinate == INFINITY ? NAN : coordinate;
+}
+
 static inline uint8_t *cache_codes_4bit(const Model *model, uint32_t leaf) {
     ASSERT(leaf < model->cache.leaves && model->cache.codes_4bit);
     return model->cache.codes_4bit + leaf * model->cache.shape.codes_4bit;
@@ -58,5 +63,11 @@ static inline Status cache_read(const Model *model, RowSource *source, uint32_t 
     *row = spare;
     return source->fetch(source, model->ids[slot], spare);
 }
+
+typedef void SlotVisitor(void *context, uint32_t slot, const void *row);
+
+/* Visits every live row, in no order: from the cache if it is whole, and otherwise by a scan of the source.
+ */
+Status cache_each_row(Model *model, RowSource *source, SlotVisitor *visit, void *context);
 
 #endif

@@ -1,55 +1,9 @@
 #include "cmm/format.h"
 
 #include "base/endian.h"
+#include "cmm/census.h"
 #include "cmm/scales.h"
 #include "cmm/validate.h"
-
-void channel_bytes(Channel *channel, void *bytes, size_t size) {
-    if (!channel->status) channel->status = channel->move(channel, bytes, size);
-    if (channel->status && channel->reading) memset(bytes, 0, size);
-}
-
-void channel_require(Channel *channel, bool valid) {
-    if (!valid && !channel->status) channel->status = STATUS_CORRUPT;
-}
-
-static void reverse_each(uint8_t *numbers, size_t size, size_t count) {
-    for (uint8_t *number = numbers; number < numbers + size * count; number += size) {
-        for (size_t i = 0; i < size / 2; i++) {
-            uint8_t byte = number[i];
-            number[i] = number[size - 1 - i];
-            number[size - 1 - i] = byte;
-        }
-    }
-}
-
-/* Numbers of `size` bytes each. A big-endian host reverses them in place for the move, and back after it. */
-static void channel_numbers(Channel *channel, void *numbers, size_t size, size_t count) {
-    bool big_endian = little_endian(1) != 1;
-    if (big_endian && !channel->reading) reverse_each(numbers, size, count);
-    channel_bytes(channel, numbers, size * count);
-    if (big_endian) reverse_each(numbers, size, count);
-}
-
-void channel_u32(Channel *channel, uint32_t *value) {
-    channel_numbers(channel, value, sizeof *value, 1);
-}
-
-void channel_u64(Channel *channel, uint64_t *value) {
-    channel_numbers(channel, value, sizeof *value, 1);
-}
-
-static void channel_double(Channel *channel, double *value) {
-    channel_numbers(channel, value, sizeof *value, 1);
-    channel_require(channel, !isnan(*value));
-}
-
-static void channel_floats(Channel *channel, float *values, size_t count) {
-    channel_numbers(channel, values, sizeof *values, count);
-    int invalid = 0;
-    for (size_t i = 0; i < count; i++) invalid |= isnan(values[i]);
-    channel_require(channel, !invalid);
-}
 
 static void move_extent(Channel *channel, Extent *extent, uint32_t rows) {
     channel_double(channel, &extent->low);
@@ -72,7 +26,7 @@ static void move_attribute(Channel *channel, Model *model, uint32_t attribute) {
                                        isnormal(quantiser->per_unit[attribute]) &&
                                        quantiser->per_unit[attribute] > 0);
     move_extent(channel, model->extents + attribute, model->row_count);
-    if (attribute < model->layout.scalars) {
+    if (attribute < model->layout.ranked) {
         channel_double(channel, model->deviations + attribute);
         channel_require(channel, isfinite(model->deviations[attribute]));
     }
@@ -145,7 +99,64 @@ static void move_leaf(Channel *channel, Model *model, IdPacking packing, uint32_
     for (uint32_t slot = first; slot < first + rows; slot++) model_span_id(model, model->ids[slot]);
 }
 
-static Status move_model(Channel *channel, Model *model) {
+static void move_tail(Channel *channel, Tail *tail, uint32_t rows) {
+    enum { MOST_SPARE_DEPTH = 64 }; /* a loose limit: it need only keep a false depth from claiming memory */
+    Tail moved = *tail;
+    channel_double(channel, &moved.edge);
+    channel_u32(channel, &moved.depth);
+    channel_u32(channel, &moved.ties);
+    channel_u32(channel, &moved.count);
+    channel_require(channel, moved.depth <= rows / 8 + MOST_SPARE_DEPTH && moved.count <= 2 * moved.depth);
+    channel_require(channel,
+                    moved.depth ? fabs(moved.edge) <= MAX_MAGNITUDE : moved.edge == INFINITY && !moved.ties);
+    if (channel->reading && moved.depth && !channel->status) {
+        channel->status = tail_start(tail, moved.depth, moved.edge);
+        tail->ties = moved.ties;
+    }
+    for (uint32_t i = 0; i < moved.count && !channel->status; i++) {
+        Listed *listed = tail->listed + i;
+        channel_double(channel, &listed->value);
+        channel_u32(channel, &listed->slot);
+        channel_require(channel, listed->slot < rows && listed->value <= MAX_MAGNITUDE &&
+                                     listed->value >= (i ? listed[-1].value : tail->edge));
+        tail->count = GREATER(i + 1, tail->count);
+    }
+}
+
+static void move_profile(Channel *channel, Profile *profile, uint32_t rows) {
+    _Static_assert(sizeof(Sums) == 8 * sizeof(double), "the format has eight");
+    Typical *typical = &profile->typical;
+    channel_numbers(channel, &profile->sums, sizeof(double), sizeof(Sums) / sizeof(double));
+    channel_numbers(channel, &typical->mean, sizeof(double), 1);
+    channel_numbers(channel, &typical->deviation, sizeof(double), 1);
+    channel_require(channel, isnan(typical->mean) ||
+                                 (isfinite(typical->mean + typical->deviation) && typical->deviation >= 0));
+    for (Side side = 0; side < SIDES; side++) {
+        channel_double(channel, profile->window + side);
+        move_tail(channel, profile->tails + side, rows);
+        channel_require(channel, profile->window[side] >= profile->tails[side].edge);
+    }
+}
+
+static void move_statistics(Channel *channel, Model *model) {
+    channel_numbers(channel, model->missing, sizeof(uint32_t), model->layout.column_count);
+    for (uint32_t c = 0; c < model->layout.column_count; c++)
+        channel_require(channel, model->missing[c] <= model->row_count);
+    for (uint32_t i = 0; i < model->layout.ranked && !channel->status; i++)
+        channel_numbers(channel, model->code_counts + (size_t)i * MAX_CODES, sizeof(uint32_t),
+                        quantiser_missing_code(&model->quantiser, i) + 1);
+    for (uint32_t i = 0; i < model->profile_count && !channel->status; i++)
+        if (!model->quantiser.categorical[i]) move_profile(channel, model->profiles + i, model->row_count);
+    if (channel->reading && !channel->status) census_find_blank_rows(model);
+}
+
+/* Format 1 has none. The codes give the counts, and the rest is measured if it is ever needed. */
+static void derive_statistics(Model *model) {
+    for (uint32_t slot = 0; slot < model->row_count; slot++) census_add(model, slot);
+    for (uint32_t i = 0; i < model->profile_count; i++) profile_doubt_sums(model->profiles + i);
+}
+
+static Status move_model(Channel *channel, Model *model, uint32_t version) {
     uint32_t attributes = model->layout.attributes;
     uint32_t bins = model->layout.bins;
     channel_u32(channel, &attributes);
@@ -163,16 +174,21 @@ static Status move_model(Channel *channel, Model *model) {
     channel_require(channel, packing.size >= 1 && packing.size <= sizeof(uint64_t));
     for (uint32_t leaf = 0; leaf < model_leaf_count(model) && !channel->status; leaf++)
         move_leaf(channel, model, packing, leaf);
+    TRY(channel->status);
+    if (version > 1)
+        move_statistics(channel, model);
+    else
+        derive_statistics(model);
     return channel->status;
 }
 
 Status format_write(Model *model, Channel *channel) {
-    ASSERT(model->row_count == model->slot_count);
+    ASSERT(model->row_count == model->slot_count && !model->unsettled);
     channel_u32(channel, &model->row_count);
-    return move_model(channel, model);
+    return move_model(channel, model, FORMAT_VERSION);
 }
 
-Status format_read(const Layout *layout, Channel *channel, uint64_t size, Model **model) {
+Status format_read(const Layout *layout, Channel *channel, uint32_t version, uint64_t size, Model **model) {
     uint32_t rows = 0;
     channel_u32(channel, &rows);
     channel_require(channel, rows <= MAX_ROWS && (uint64_t)rows * layout->attributes <= size);
@@ -183,7 +199,7 @@ Status format_read(const Layout *layout, Channel *channel, uint64_t size, Model 
     read->unaudited = true;
     read->row_count = read->slot_count = read->ordered_slots = rows;
     read->moments_known = false;
-    Status status = move_model(channel, read);
+    Status status = move_model(channel, read, version);
     ASSERT(status || !model_flaw(read));
     if (status)
         model_release(read);

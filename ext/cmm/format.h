@@ -26,6 +26,19 @@
  *     f32 box[A][2]            an axis's low and high, then the next axis's
  *     u8  codes[attributes][64]
  *
+ *   the rest is not in format 1:
+ *
+ *   u32 missing[columns]       rows with no value
+ *   for each attribute but a vector's:
+ *     u32 counts[C + 1]        rows under each code
+ *   for each attribute but a category's, or a vector's that is the only column (cmm/profile.h):
+ *     f64 sums[8]              the members of Sums, in order
+ *     f64 mean, deviation      of its tame values; NaN if they have not been needed
+ *     for its low side and then its high side, with values negated at the low:
+ *       f64 window, edge
+ *       u32 depth, ties, L
+ *       f64 value, u32 slot    L times, by ascending value
+ *
  * An empty range or box has a low of infinity and a high of minus infinity. Boxes above the leaves are not
  * stored.
  */
@@ -33,28 +46,18 @@
 #ifndef AURAKNN_FORMAT_H
 #define AURAKNN_FORMAT_H
 
+#include "cmm/channel.h"
 #include "cmm/model.h"
 
-/* Carries bytes out of memory or into it. The first failure sticks, and later moves do nothing. */
-typedef struct Channel {
-    Status (*move)(struct Channel *channel, void *bytes, size_t size);
-    bool reading;
-    Status status;
-} Channel;
+enum { FORMAT_VERSION = 2 };
 
-/* Each of these writes the value or reads it, so one function describes a structure in both directions. */
-void channel_bytes(Channel *channel, void *bytes, size_t size);
-void channel_u32(Channel *channel, uint32_t *value);
-void channel_u64(Channel *channel, uint64_t *value);
-void channel_require(Channel *channel, bool valid);
-
-/* The model has had no row added or removed since it was built or read. */
+/* The model is settled, and has had no row added or removed since it was built or read. */
 Status format_write(Model *model, Channel *channel);
 
 /*
  * `size` is how many bytes there are at most, so that a false row count cannot claim memory. Any model that
  * it returns is safe to search, but only `model_audit` can tell whether it describes the source.
  */
-Status format_read(const Layout *layout, Channel *channel, uint64_t size, Model **model);
+Status format_read(const Layout *layout, Channel *channel, uint32_t version, uint64_t size, Model **model);
 
 #endif

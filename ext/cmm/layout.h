@@ -1,10 +1,12 @@
 /*
  * What is indexed, and how one row's values lie in memory: a double for each numeric or categorical column,
- * then the floats of each vector column. Attributes are numbered in that order. NaN means missing.
+ * three for each place, the vectors of doubles, and then those of floats. Attributes are numbered in that
+ * order. NaN means missing, and a column's attributes are present or missing together.
  */
 #ifndef AURAKNN_LAYOUT_H
 #define AURAKNN_LAYOUT_H
 
+#include "base/bits.h"
 #include "base/parallel.h"
 #include "base/status.h"
 #include "cmm/metric.h"
@@ -29,13 +31,15 @@ static inline size_t category_serial(double category) {
     return (size_t)((uint64_t)category % CATEGORY_SERIALS);
 }
 
-typedef enum { NORMALIZE_RANGE, NORMALIZE_ZSCORE, NORMALIZE_NONE } Normalize;
+typedef enum { NORMALIZE_ROBUST, NORMALIZE_RANGE, NORMALIZE_ZSCORE, NORMALIZE_NONE } Normalize;
 
 /* All that the core knows of a column's kind. The kinds themselves are in source/kinds.c. */
 typedef struct Traits {
     bool scaled;      /* differences are divided by the column's scale */
     bool by_equality; /* a value is a category's number, and any difference counts as 1 */
-    bool vector;      /* `width` floats, present or missing together */
+    bool place;       /* a point on the globe: see place.h */
+    bool vector;      /* `width` elements */
+    bool doubles;     /* a vector's elements are doubles, and not floats */
 } Traits;
 
 typedef struct Column {
@@ -50,26 +54,43 @@ typedef struct Layout {
     uint32_t bins;
     uint32_t column_count;
     Column *columns;
-    uint32_t scalars, attributes;
+    /* Where each run of attributes ends: numbers and categories, places, vectors of doubles, all. */
+    uint32_t scalars, ranked, doubles, attributes;
     size_t row_size;
 } Layout;
 
 /* Numbers the attributes, given each column's kind and width. */
 void layout_arrange(Layout *layout);
 
-/* Where a vector's attribute lies in a row. */
-static inline size_t layout_offset(const Layout *layout, uint32_t attribute) {
-    return layout->scalars * sizeof(double) + (attribute - layout->scalars) * sizeof(float);
+/*
+ * The part of an attribute's own term that a bound may count. It is all of it, but that under l1 the sum
+ * along a place's three axes can be the root of 3 times its chord.
+ */
+static inline double layout_bound_share(const Layout *layout, uint32_t attribute) {
+    const double under_root_of_a_third = 0.577;
+    bool place = attribute >= layout->scalars && attribute < layout->ranked;
+    return place && !layout->metric->euclidean ? under_root_of_a_third : 1;
 }
 
-static inline const float *row_vector(const Layout *layout, const void *row, uint32_t attribute) {
-    return (const float *)((const uint8_t *)row + layout_offset(layout, attribute));
+static inline size_t layout_offset(const Layout *layout, uint32_t attribute) {
+    uint32_t doubles = LESSER(attribute, layout->doubles);
+    return doubles * sizeof(double) + (attribute - doubles) * sizeof(float);
+}
+
+static inline const void *row_at(const Layout *layout, const void *row, uint32_t attribute) {
+    return (const uint8_t *)row + layout_offset(layout, attribute);
 }
 
 static inline double row_value(const Layout *layout, const void *row, uint32_t attribute) {
-    return attribute < layout->scalars ? ((const double *)row)[attribute]
-                                       : *row_vector(layout, row, attribute);
+    return attribute < layout->doubles ? ((const double *)row)[attribute]
+                                       : *(const float *)row_at(layout, row, attribute);
 }
+
+/*
+ * Completes a row or a query whose cells have been read. A place's first two values, its latitude and
+ * longitude, become its point. Under cosine, a vector of extreme magnitude is scaled by a power of two.
+ */
+void row_complete(const Layout *layout, double *values);
 
 void row_values(const Layout *layout, const void *row, double *values);
 

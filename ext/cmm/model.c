@@ -23,14 +23,20 @@ static void take_model_arrays(Arena *arena, void *owner) {
     if (columns) layout->columns = memcpy(columns, layout->columns, layout->column_count * sizeof *columns);
     quantiser_take(&model->quantiser, layout, arena);
     TAKE(arena, model->extents, layout->attributes);
-    TAKE(arena, model->deviations, layout->scalars);
-    TAKE(arena, model->moments, layout->normalize == NORMALIZE_ZSCORE ? layout->scalars : 0);
+    /* A row that lacks the only column is blank, so a lone vector has no gaps to put a cost on. */
+    model->profile_count = layout->column_count > 1 ? layout->attributes : layout->ranked;
+    TAKE(arena, model->profiles, model->profile_count);
+    TAKE(arena, model->deviations, layout->ranked);
+    TAKE(arena, model->moments, layout->normalize == NORMALIZE_ZSCORE ? layout->ranked : 0);
+    TAKE(arena, model->missing, layout->column_count);
+    TAKE(arena, model->code_counts, (size_t)layout->ranked * MAX_CODES);
     TAKE(arena, model->weights, layout->attributes);
     TAKE(arena, model->scales, layout->attributes);
     TAKE(arena, model->gains, layout->attributes);
     TAKE(arena, model->coordinates, layout->attributes);
     model->spare_row = arena_take(arena, 1, layout->row_size);
     TAKE(arena, model->live, model->leaf_capacity);
+    TAKE(arena, model->searchable, model->leaf_capacity);
     boxes_take(&model->boxes, layout->attributes, model->leaf_capacity, arena);
     TAKE(arena, model->ids, slots);
     model->codes = arena_take(arena, slots, layout->attributes);
@@ -60,6 +66,7 @@ Status model_create(const Layout *layout, uint32_t rows, Model **created) {
             .layout = *layout, .leaf_capacity = capacity, .least_id = INT64_MAX, .greatest_id = INT64_MIN},
         created));
     memset((*created)->live, 0, capacity * sizeof(uint64_t));
+    memset((*created)->profiles, 0, (*created)->profile_count * sizeof(Profile));
     return STATUS_OK;
 }
 
@@ -67,7 +74,10 @@ Status model_copy(const Model *model, Model **copy) {
     Model *made = NULL;
     TRY(allocate_model(*model, &made));
     memcpy(made->arena.start, model->arena.start, model->arena.size);
-    if (cache_arrays_copy(&model->cache, &made->cache)) {
+    bool failed = false;
+    for (uint32_t i = 0; i < made->profile_count; i++)
+        failed |= profile_unshare(made->profiles + i) != STATUS_OK;
+    if (failed || cache_arrays_copy(&model->cache, &made->cache)) {
         model_release(made);
         return STATUS_NO_MEMORY;
     }
@@ -84,6 +94,7 @@ Model *model_hold(Model *model) {
 void model_release(Model *model) {
     ASSERT(!model || model->holders > 0);
     if (!model || --model->holders) return;
+    for (uint32_t i = 0; i < model->profile_count; i++) profile_free(model->profiles + i);
     cache_arrays_free(&model->cache);
     arena_free(&model->arena);
     free(model->slot_table);

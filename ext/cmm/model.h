@@ -8,7 +8,7 @@
 
 #include "cmm/boxes.h"
 #include "cmm/cache_arrays.h"
-#include "cmm/moments.h"
+#include "cmm/profile.h"
 #include "cmm/quantiser.h"
 
 #define NO_SLOT UINT32_MAX
@@ -32,12 +32,20 @@ typedef struct Model {
     int64_t least_id, greatest_id; /* no row lies outside these, though they may themselves have gone */
     uint64_t *live;                /* a bit for each slot */
 
+    /* census.c */
+    uint64_t *searchable; /* the live rows that are not blank: they have a value in a column of some weight */
+    uint32_t searchable_count;
+    uint32_t *missing;     /* rows, by column */
+    uint32_t *code_counts; /* rows, by [ranked attribute][MAX_CODES] */
+
     uint32_t *slot_table; /* open addressing from id to slot, made on first use */
     uint32_t slot_table_size;
     Cache cache;
     bool unaudited; /* read from a file: nothing is yet known of how it fits the source's values */
 
     Extent *extents;
+    Profile *profiles; /* for the first `profile_count` attributes; a category's is unused */
+    uint32_t profile_count;
     double *deviations; /* under zscore */
     Moments *moments;   /* under zscore; kept in step only while `moments_known` */
     bool moments_known;
@@ -45,6 +53,7 @@ typedef struct Model {
     bool unsettled;   /* the scales below are out of date */
 
     double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
+    bool has_gaps;            /* in any searchable row */
     float *gains;             /* per unit of coordinate, times `bound_scale` */
     double bound_scale;       /* keeps single-precision bounds within range */
     double lost_to_underflow; /* the most that subnormal products take from a true distance */
@@ -83,6 +92,20 @@ static inline uint64_t *slot_set_create(const Model *model) {
 
 static inline bool model_is_live(const Model *model, uint32_t slot) {
     return slot_in(model->live, slot);
+}
+
+static inline bool model_is_searchable(const Model *model, uint32_t slot) {
+    return slot_in(model->searchable, slot);
+}
+
+static inline uint32_t model_value_count(const Model *model, const Column *column) {
+    return model->row_count - model->missing[column - model->layout.columns];
+}
+
+/* Whether a gap in this column can add to a distance. */
+static inline bool model_column_has_gaps(const Model *model, const Column *column) {
+    uint32_t values = model_value_count(model, column);
+    return model->layout.column_count > 1 && column->weight > 0 && values && values < model->searchable_count;
 }
 
 /* The slot's first code; its others follow LEAF_ROWS apart. */

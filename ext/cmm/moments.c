@@ -46,15 +46,37 @@ void moments_add(Moments *moments, double value, int sign) {
     moments->uncarried = 0;
 }
 
+/* Carries a sum and drops its sign, which it returns. */
+static int take_sign(int64_t *sum) {
+    carry_digits(sum, SUM_DIGITS);
+    if (sum[SUM_DIGITS - 1] >= 0) return 1;
+    for (int i = 0; i < SUM_DIGITS; i++) sum[i] = -sum[i];
+    carry_digits(sum, SUM_DIGITS);
+    return -1;
+}
+
+/* Three digits are more than a double holds. `dropped` becomes the number of those below them. */
+static double leading_digits(const int64_t *digits, int count, int *dropped) {
+    int top = count - 1;
+    while (top > 2 && !digits[top]) top--;
+    *dropped = top - 2;
+    return (double)digits[top] * 0x1p64 + ((double)digits[top - 1] * 0x1p32 + (double)digits[top - 2]);
+}
+
+double moments_mean(const Moments *moments) {
+    if (moments->count <= 0) return 0;
+    int64_t sum[SUM_DIGITS];
+    int sign = take_sign(memcpy(sum, moments->sum, sizeof sum));
+    int dropped = 0;
+    double leading = leading_digits(sum, SUM_DIGITS, &dropped);
+    return ldexp(sign * leading / (double)moments->count, 32 * dropped + LEAST_EXPONENT);
+}
+
 double moments_deviation(const Moments *moments) {
     if (moments->count <= 0) return 0;
     Moments carried = *moments;
-    carry_digits(carried.sum, SUM_DIGITS);
+    take_sign(carried.sum);
     carry_digits(carried.squares, SQUARE_DIGITS);
-    if (carried.sum[SUM_DIGITS - 1] < 0) {
-        for (int i = 0; i < SUM_DIGITS; i++) carried.sum[i] = -carried.sum[i];
-        carry_digits(carried.sum, SUM_DIGITS);
-    }
 
     /* count * squares - sum^2 is count^2 times the variance. */
     int64_t spread[SQUARE_DIGITS + 1] = {0};
@@ -65,10 +87,8 @@ double moments_deviation(const Moments *moments) {
             add_product(spread + i + j, (uint64_t)carried.sum[i], (uint64_t)carried.sum[j], -1);
     carry_digits(spread, SQUARE_DIGITS + 1);
 
-    /* Three digits are more than a double holds. A root halves their exponent, to 16 bits for each. */
-    int top = SQUARE_DIGITS;
-    while (top > 2 && !spread[top]) top--;
-    double leading =
-        (double)spread[top] * 0x1p64 + ((double)spread[top - 1] * 0x1p32 + (double)spread[top - 2]);
-    return ldexp(sqrt(leading) / (double)carried.count, 16 * (top - 2) + LEAST_EXPONENT);
+    /* A root halves the exponent, to 16 bits for each digit. */
+    int dropped = 0;
+    double leading = leading_digits(spread, SQUARE_DIGITS + 1, &dropped);
+    return ldexp(sqrt(leading) / (double)carried.count, 16 * dropped + LEAST_EXPONENT);
 }

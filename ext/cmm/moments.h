@@ -19,6 +19,7 @@ typedef struct Moments {
 /* `sign` is 1 to add a value and -1 to take it away. */
 void moments_add(Moments *moments, double value, int sign);
 
+double moments_mean(const Moments *moments);
 /* The population standard deviation. */
 double moments_deviation(const Moments *moments);
 

@@ -13,6 +13,10 @@ void quantiser_take(Quantiser *quantiser, const Layout *layout, Arena *arena) {
     TAKE(arena, quantiser->ceilings, attributes * MAX_CODES);
     TAKE(arena, quantiser->ranges, attributes * 2 * MAX_CODES);
     if (!arena->start) return;
+    for (size_t i = 0; i < attributes; i++) {
+        quantiser->origin[i] = 0;
+        quantiser->per_unit[i] = 1;
+    }
     memset(quantiser->categorical, 0, attributes * sizeof(bool));
     for (uint32_t i = 0; i < layout->column_count; i++)
         quantiser->categorical[layout->columns[i].first] = layout->columns[i].traits.by_equality;
@@ -138,11 +142,12 @@ void quantiser_reset_codes(Quantiser *quantiser, uint32_t attribute) {
 
 void quantiser_place_row(const Quantiser *quantiser, const Layout *layout, const void *row,
                          float *coordinates) {
-    for (uint32_t i = 0; i < layout->scalars; i++)
-        coordinates[i] = quantiser_coordinate(quantiser, i, ((const double *)row)[i]);
     double inverse_norm = row_inverse_norm(layout, row);
-    for (uint32_t i = layout->scalars; i < layout->attributes; i++)
-        coordinates[i] = quantiser_coordinate(quantiser, i, *row_vector(layout, row, i) * inverse_norm);
+    const float *elements = row_at(layout, row, layout->doubles);
+    for (uint32_t i = 0; i < layout->doubles; i++)
+        coordinates[i] = quantiser_coordinate(quantiser, i, ((const double *)row)[i] * inverse_norm);
+    for (uint32_t i = layout->doubles; i < layout->attributes; i++)
+        coordinates[i] = quantiser_coordinate(quantiser, i, *elements++ * inverse_norm);
 }
 
 uint32_t quantiser_bin(const Quantiser *quantiser, uint32_t attribute, float coordinate) {

@@ -1,6 +1,10 @@
 #include "cmm/scales.h"
 
-#include "cmm/cache.h"
+#include "cmm/census.h"
+#include "cmm/extents.h"
+#include "cmm/fences.h"
+#include "cmm/place.h"
+#include "cmm/typical.h"
 
 #include <float.h>
 
@@ -9,112 +13,99 @@ static const double least_gain = 1e-300;
 /* Over a larger scale, what a subnormal product loses is within the probe's own allowance for underflow. */
 static const double least_harmless_scale = 1e-150;
 
-void scales_reset(Model *model) {
-    for (uint32_t i = 0; i < model->layout.attributes; i++)
-        model->extents[i] = (Extent){INFINITY, -INFINITY, NO_SLOT, NO_SLOT};
-    memset(model->deviations, 0, model->layout.scalars * sizeof(double));
+void scales_start_survey(Model *model) {
+    extents_reset(model);
+    memset(model->deviations, 0, model->layout.ranked * sizeof(double));
     model->moments_known = model->layout.normalize == NORMALIZE_ZSCORE;
-    if (model->moments_known) memset(model->moments, 0, model->layout.scalars * sizeof(Moments));
+    if (model->moments_known) memset(model->moments, 0, model->layout.ranked * sizeof(Moments));
     model->unsettled = true;
 }
 
-static void extend(Extent *extent, double value, uint32_t slot) {
-    if (value < extent->low) {
-        extent->low = value;
-        extent->low_slot = slot;
+void scales_reset(Model *model) {
+    scales_start_survey(model);
+    census_reset(model);
+    for (uint32_t i = 0; i < model->profile_count; i++) {
+        profile_free(model->profiles + i);
+        profile_reset(model->profiles + i, model->quantiser.origin[i], model->quantiser.per_unit[i]);
     }
-    if (value > extent->high) {
-        extent->high = value;
-        extent->high_slot = slot;
-    }
-}
-
-/* Extents are stored, so they leave out a category's serial, which differs between processes. */
-static double lasting_value(const Model *model, const void *row, uint32_t attribute) {
-    double value = row_value(&model->layout, row, attribute);
-    return model->quantiser.categorical[attribute] && !isnan(value) ? value - (double)category_serial(value)
-                                                                    : value;
 }
 
 static void count_moments(Model *model, const double *values, int sign) {
-    for (uint32_t i = 0; model->moments_known && i < model->layout.scalars; i++)
+    for (uint32_t i = 0; model->moments_known && i < model->layout.ranked; i++)
         if (!isnan(values[i])) moments_add(model->moments + i, values[i], sign);
+}
+
+void scales_survey(Model *model, const void *row) {
+    extents_add(model, 0, row);
+    count_moments(model, row, 1);
 }
 
 void scales_add(Model *model, uint32_t slot, const void *row) {
     const Layout layout = model->layout;
-    for (uint32_t i = 0; i < layout.scalars; i++)
-        extend(model->extents + i, lasting_value(model, row, i), slot);
-    for (uint32_t i = layout.scalars; i < layout.attributes; i++)
-        extend(model->extents + i, *row_vector(&layout, row, i), slot);
+    extents_add(model, slot, row);
+    census_add(model, slot);
     count_moments(model, row, 1);
+    for (uint32_t i = 0; i < model->profile_count; i++)
+        if (!model->quantiser.categorical[i])
+            profile_add(model->profiles + i, row_value(&layout, row, i), slot);
     model->unsettled = true;
 }
 
+static Interval old_value(const Model *model, uint32_t slot, const void *row, uint32_t attribute) {
+    if (!row)
+        return census_code_values(model, attribute, model_codes(model, slot)[(size_t)attribute * LEAF_ROWS]);
+    double value = row_value(&model->layout, row, attribute);
+    return (Interval){value, value};
+}
+
 void scales_remove(Model *model, uint32_t slot, const void *row) {
-    for (Extent *extent = model->extents; extent < model->extents + model->layout.attributes; extent++) {
-        if (extent->low_slot == slot) extent->low_slot = NO_SLOT;
-        if (extent->high_slot == slot) extent->high_slot = NO_SLOT;
-    }
+    extents_remove(model, slot);
+    census_remove(model, slot);
     if (row)
         count_moments(model, row, -1);
     else
         model->moments_known = false;
+    for (uint32_t i = 0; i < model->profile_count; i++)
+        if (!model->quantiser.categorical[i] && !model_is_missing(model, slot, i))
+            profile_remove(model->profiles + i, old_value(model, slot, row, i), slot);
     model->unsettled = true;
 }
 
 bool scales_need_all_rows(const Model *model) {
-    return model->layout.normalize == NORMALIZE_ZSCORE && model->layout.scalars && model->changes &&
+    return model->layout.normalize == NORMALIZE_ZSCORE && model->layout.ranked && model->changes &&
            !model->moments_known;
 }
 
-/* Extends `found` by the rows under one code. It stops at `enough`, the old extreme, which none can pass. */
-static Status read_code(Model *model, RowSource *source, uint32_t attribute, uint32_t code, double enough,
-                        Extent *found) {
-    for (uint32_t first = 0; first < model->slot_count; first += LEAF_ROWS) {
-        const uint8_t *codes = model_codes(model, first) + (size_t)attribute * LEAF_ROWS;
-        for (const uint8_t *at = codes; (at = memchr(at, (int)code, (size_t)(codes + LEAF_ROWS - at)));
-             at++) {
-            uint32_t slot = first + (uint32_t)(at - codes);
-            if (!model_is_live(model, slot)) continue;
-            const void *row = NULL;
-            TRY(cache_read(model, source, slot, model->spare_row, &row));
-            double value = lasting_value(model, row, attribute);
-            extend(found, value, slot);
-            if (value == enough) return STATUS_OK;
-        }
-    }
-    return STATUS_OK;
+static double attribute_spread(Model *model, uint32_t attribute) {
+    const Extent *extent = model->extents + attribute;
+    if (!(extent->low < extent->high)) return 0;
+    if (model->layout.normalize == NORMALIZE_RANGE) return extent->high - extent->low;
+    if (model->layout.normalize == NORMALIZE_ROBUST)
+        return model->profiles[attribute].tame[SIDE_HIGH] + model->profiles[attribute].tame[SIDE_LOW];
+    if (model->moments_known) model->deviations[attribute] = moments_deviation(model->moments + attribute);
+    return model->deviations[attribute];
 }
 
-/* Codes rise with values, so an extreme lies under the outermost code that still has rows. */
-static Status find_extreme(Model *model, RowSource *source, uint32_t attribute, bool high) {
-    Extent *extent = model->extents + attribute;
-    Extent found = {INFINITY, -INFINITY, NO_SLOT, NO_SLOT};
-    uint32_t codes = quantiser_missing_code(&model->quantiser, attribute);
-    for (uint32_t step = 0; step < codes && found.low_slot == NO_SLOT; step++)
-        TRY(read_code(model, source, attribute, high ? codes - 1 - step : step,
-                      high ? extent->high : extent->low, &found));
-    if (found.low_slot == NO_SLOT) {
-        *extent = found;
-    } else if (high) {
-        extent->high = found.high;
-        extent->high_slot = found.high_slot;
-    } else {
-        extent->low = found.low;
-        extent->low_slot = found.low_slot;
-    }
-    return STATUS_OK;
+static bool is_all_that_counts(const Layout *layout, const Column *column) {
+    for (const Column *other = layout->columns; other < layout->columns + layout->column_count; other++)
+        if (other != column && other->weight > 0) return false;
+    return true;
+}
+
+/* The diagonal of its three spreads. A place on its own stays in km. */
+static double place_spread(Model *model, const Column *column) {
+    if (is_all_that_counts(&model->layout, column)) return 0;
+    double spreads[PLACE_AXES];
+    for (uint32_t axis = 0; axis < PLACE_AXES; axis++)
+        spreads[axis] = attribute_spread(model, column->first + axis);
+    return sqrt(place_squared_chord(spreads, (double[PLACE_AXES]){0}));
 }
 
 static double column_scale(Model *model, const Column *column) {
     if (!column->traits.scaled || model->layout.normalize == NORMALIZE_NONE) return 1;
-    uint32_t attribute = column->first;
-    if (model->moments_known) model->deviations[attribute] = moments_deviation(model->moments + attribute);
-    double scale = model->layout.normalize == NORMALIZE_ZSCORE
-                       ? model->deviations[attribute]
-                       : model->extents[attribute].high - model->extents[attribute].low;
-    return scale > 0 ? scale : 1;
+    double spread =
+        column->traits.place ? place_spread(model, column) : attribute_spread(model, column->first);
+    return spread > 0 ? spread : 1;
 }
 
 /* The distance that one unit of an attribute's coordinate stands for. */
@@ -122,31 +113,45 @@ static double scales_gain(const Model *model, uint32_t attribute) {
     if (model->quantiser.categorical[attribute]) return model->weights[attribute];
     /* Understating a gain only loosens bounds. */
     double ratio = 1 / model->quantiser.per_unit[attribute] / model->scales[attribute];
-    return model->weights[attribute] * LESSER(ratio, MAX_MAGNITUDE);
+    return model->weights[attribute] * LESSER(ratio, MAX_MAGNITUDE) *
+           layout_bound_share(&model->layout, attribute);
 }
 
-Status model_settle(Model *model, RowSource *source) {
-    if (!model->unsettled) return STATUS_OK;
+static void derive_gains(Model *model) {
     const Layout *layout = &model->layout;
     double greatest_gain = least_gain;
     model->lost_to_underflow = 0;
     for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
+        double scale = column_scale(model, column);
         for (uint32_t i = column->first; i < column->first + column->width; i++) {
-            const Extent *extent = model->extents + i;
-            if (extent->low <= extent->high && extent->low_slot == NO_SLOT)
-                TRY(find_extreme(model, source, i, false));
-            if (extent->low <= extent->high && extent->high_slot == NO_SLOT)
-                TRY(find_extreme(model, source, i, true));
-            model->weights[i] = extent->low <= extent->high ? column->weight : 0;
-            model->scales[i] = column_scale(model, column);
-            if (model->scales[i] < least_harmless_scale)
-                model->lost_to_underflow += DBL_TRUE_MIN / model->scales[i];
+            model->weights[i] = model->extents[i].low <= model->extents[i].high ? column->weight : 0;
+            model->scales[i] = scale;
+            if (scale < least_harmless_scale) model->lost_to_underflow += DBL_TRUE_MIN / scale;
             greatest_gain = GREATER(scales_gain(model, i), greatest_gain);
         }
     }
     model->bound_scale = 1 / greatest_gain;
     for (uint32_t i = 0; i < layout->attributes; i++)
         model->gains[i] = (float)(scales_gain(model, i) * model->bound_scale);
+}
+
+void scales_guess(Model *model, const void *const *sample, uint32_t count) {
+    fences_guess(model, sample, count);
+    derive_gains(model);
+}
+
+Status model_settle(Model *model, RowSource *source) {
+    if (!model->unsettled) return STATUS_OK;
+    TRY(extents_settle(model, source));
+    TRY(fences_settle(model, source));
+    /* Those that were stored with a model hold until it changes. */
+    for (uint32_t i = 0; model->changes && i < model->profile_count; i++)
+        model->profiles[i].typical = (Typical){NAN, NAN};
+    TRY(typical_settle(model, source, TYPICAL_FOR_GAPS));
+    model->has_gaps = false;
+    for (uint32_t c = 0; c < model->layout.column_count; c++)
+        model->has_gaps |= model_column_has_gaps(model, model->layout.columns + c);
+    derive_gains(model);
     model->unsettled = false;
     return STATUS_OK;
 }

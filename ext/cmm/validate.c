@@ -56,7 +56,8 @@ static const char *flaw_in_row(const Model *model, uint32_t slot) {
         return "a value is outside its code's range";
     if (!boxes_hold(&model->boxes, leaf, coordinates)) return "a row is outside its leaf's box";
     for (size_t axis = 0; axis < model->boxes.axis_count; axis++)
-        if (cache_coordinates(model, leaf)[axis * LEAF_ROWS + lane] != coordinates[model->boxes.axes[axis]])
+        if (float_bits(cache_coordinates(model, leaf)[axis * LEAF_ROWS + lane]) !=
+            float_bits(cached_coordinate(coordinates[model->boxes.axes[axis]])))
             return "a cached coordinate is not its value's";
     for (size_t i = 0; model->cache.codes_4bit && i < model->layout.attributes; i++) {
         uint32_t packed = cache_codes_4bit(model, leaf)[i / 2 * LEAF_ROWS + lane];
@@ -84,6 +85,53 @@ static const char *flaw_in_extent(const Model *model, uint32_t attribute) {
     return NULL;
 }
 
+static const char *flaw_in_census(const Model *model) {
+    const Layout *layout = &model->layout;
+    uint32_t searchable = 0;
+    for (uint32_t slot = 0; slot < model->leaf_capacity * LEAF_ROWS; slot++) {
+        bool has_value = false;
+        for (uint32_t c = 0; c < layout->column_count && model_is_live(model, slot); c++)
+            has_value |=
+                layout->columns[c].weight > 0 && !model_is_missing(model, slot, layout->columns[c].first);
+        if (has_value != model_is_searchable(model, slot))
+            return "a blank row is searchable, or another is not";
+        searchable += has_value;
+    }
+    if (searchable != model->searchable_count) return "the searchable rows are miscounted";
+    for (uint32_t c = 0; c < layout->column_count; c++) {
+        size_t first = layout->columns[c].first;
+        uint32_t counts[MAX_CODES] = {0};
+        for (uint32_t slot = 0; slot < model->slot_count; slot++)
+            counts[model_codes(model, slot)[first * LEAF_ROWS]] += model_is_live(model, slot);
+        if (counts[quantiser_missing_code(&model->quantiser, (uint32_t)first)] != model->missing[c] ||
+            (first < layout->ranked &&
+             memcmp(counts, model->code_counts + first * MAX_CODES, sizeof counts) != 0))
+            return "the rows under a code are miscounted";
+    }
+    return NULL;
+}
+
+static const char *flaw_in_tail(const Model *model, uint32_t attribute, Side side) {
+    const Tail *tail = model->profiles[attribute].tails + side;
+    if (model->profiles[attribute].window[side] < tail->edge) return "a window is inside a tail's edge";
+    uint32_t beyond = 0;
+    uint32_t at_edge = 0;
+    for (uint32_t slot = 0; slot < model->slot_count; slot++) {
+        if (!model_is_live(model, slot)) continue;
+        double value = outward(side, row_value(&model->layout, cache_row(model, slot), attribute));
+        beyond += value > tail->edge;
+        at_edge += value == tail->edge;
+    }
+    for (const Listed *listed = tail->listed; listed && listed < tail->listed + tail->count; listed++) {
+        if (!holds_extreme(model, attribute, listed->slot, outward(side, listed->value)) ||
+            listed->value < (listed > tail->listed ? listed[-1].value : tail->edge))
+            return "a listed value is not in its slot, or out of order";
+    }
+    uint32_t listed_at_edge = tail_first_above(tail, tail->edge);
+    if (beyond != tail->count - listed_at_edge) return "a value beyond a tail's edge is not listed";
+    return tail->ties + listed_at_edge > at_edge ? "a tail claims too many ties" : NULL;
+}
+
 static const char *flaw_in_values(const Model *model) {
     const char *flaw = NULL;
     for (uint32_t slot = 0; slot < model->slot_count && !flaw; slot++)
@@ -92,6 +140,8 @@ static const char *flaw_in_values(const Model *model) {
     if (!cache_is_whole(model) || model->layout.metric->unit_vectors) return flaw;
     for (uint32_t attribute = 0; attribute < model->layout.attributes && !flaw; attribute++)
         if (!model->quantiser.categorical[attribute]) flaw = flaw_in_extent(model, attribute);
+    for (uint32_t attribute = 0; attribute < model->layout.ranked && !flaw; attribute++)
+        for (Side side = 0; side < SIDES && !flaw; side++) flaw = flaw_in_tail(model, attribute, side);
     return flaw;
 }
 
@@ -99,6 +149,7 @@ const char *model_flaw(const Model *model) {
     const char *flaw = flaw_in_slots(model);
     if (!flaw) flaw = flaw_in_codes(model);
     if (!flaw) flaw = flaw_in_tree(model);
+    if (!flaw && !model->unaudited) flaw = flaw_in_census(model);
     if (!flaw && !model->unaudited) flaw = flaw_in_values(model);
     return flaw;
 }

@@ -95,14 +95,18 @@ Status finish_text(sqlite3_str *builder, char **text) {
     return *text ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-void append_json_text(sqlite3_str *json, const char *text) {
-    sqlite3_str_appendchar(json, 1, '"');
+void append_json_escaped(sqlite3_str *json, const char *text) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < ' ' || *at == '"' || *at == '\\')
             sqlite3_str_appendf(json, *at < ' ' ? "\\u%04x" : "\\%c", *at);
         else
             sqlite3_str_appendchar(json, 1, (char)*at);
     }
+}
+
+void append_json_text(sqlite3_str *json, const char *text) {
+    sqlite3_str_appendchar(json, 1, '"');
+    append_json_escaped(json, text);
     sqlite3_str_appendchar(json, 1, '"');
 }
 

@@ -41,6 +41,8 @@ void mend_utf8(char *string);
 Status replace_text(char **text, const char *format, ...);
 Status finish_text(sqlite3_str *builder, char **text);
 
+/* The first leaves out the quotes. */
+void append_json_escaped(sqlite3_str *json, const char *text);
 void append_json_text(sqlite3_str *json, const char *text);
 void append_json_number(sqlite3_str *json, double number);
 

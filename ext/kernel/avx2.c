@@ -145,6 +145,10 @@ INLINE Doubles splat_double(double value) {
     return _mm256_set1_pd(value);
 }
 
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+    return _mm256_max_pd(a, b);
+}
+
 INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return _mm256_min_pd(a, b);
 }

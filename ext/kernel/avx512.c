@@ -90,6 +90,10 @@ INLINE Doubles splat_double(double value) {
     return _mm512_set1_pd(value);
 }
 
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+    return _mm512_max_pd(a, b);
+}
+
 INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return _mm512_min_pd(a, b);
 }

@@ -34,15 +34,19 @@ enum {
 /* As a `code_span`: each byte has two codes. The low picks from 16 entries, and the high from the next 16. */
 enum { CODES_4BIT = 0 };
 
-/* A query along one attribute: a value at `x` lies min(|x - at| * gain, cap) away. */
+/*
+ * A query along one attribute: a value at `x` lies min(|x - at| * gain, cap) away, and a missing one `gap`
+ * away. That is no more than the cap, and equals it if no value is missing.
+ */
 typedef struct Term {
-    float at, gain, cap;
+    float at, gain, cap, gap;
 } Term;
 
 typedef struct Terms {
     const Term *items;
     uint32_t count;
     bool squared;
+    bool has_gaps; /* if not, each term's gap is its cap */
 } Terms;
 
 /* What the CMM's papers call the input vector: for each attribute, MAX_CODES small integers. */
@@ -56,11 +60,17 @@ typedef struct LookupTable {
     uint32_t limit;     /* below the value at which sums saturate */
 } LookupTable;
 
-/* Terms in double precision: min(weight * |x - value| / scale, cap), and `cap` where x is NaN. */
+/* Terms in double precision: min(weight * |x - value| / scale, cap), and `gap` where x is NaN. */
 typedef struct Measure {
-    const double *value, *weight, *scale, *cap;
+    const double *value, *weight, *scale, *cap, *gap;
     bool squared;
 } Measure;
+
+typedef struct Elements {
+    const void *items;
+    uint32_t count;
+    bool doubles; /* or else floats */
+} Elements;
 
 /* Scaled points. Numeric dimensions come first; a category that differs costs its penalty. */
 typedef struct Space {
@@ -78,7 +88,8 @@ typedef struct Kernel {
      * shuffles. Bit r of hits[leaf] is set if row r is within the limit. Returns the `leaves` that have hits.
      */
     uint64_t (*fast_scan)(const LookupTable *table, const uint8_t *codes, uint64_t leaves, uint64_t *hits);
-    /* Each entry is the least term over a code's range (MAX_CODES lows, then highs), scaled, rounded down. */
+    /* Each entry is the least term over a code's range (MAX_CODES lows, then highs), scaled, rounded down. An
+     * empty range gets the cap. */
     void (*fill_table)(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries);
 
     /*
@@ -99,10 +110,10 @@ typedef struct Kernel {
     /* Sums each row's first `attributes` doubles in order, as a plain loop would. */
     void (*sum_scalars)(const Measure *measure, uint32_t attributes, const void *const *rows, uint32_t count,
                         double *sums);
-    /* Ignores scale and cap. It may stop early with any sum above `limit`. */
-    double (*sum_vector)(const Measure *measure, const float *vector, uint32_t length, double limit);
+    /* Ignores scale, cap and gap. It may stop early with any sum above `limit`. */
+    double (*sum_vector)(const Measure *measure, Elements vector, double limit);
     /* products = {vector . query, vector . vector} */
-    void (*multiply_vector)(const double *query, const float *vector, uint32_t length, double *products);
+    void (*multiply_vector)(const double *query, Elements vector, double *products);
     /* Sums of terms, from one point to each point of some blocks. */
     void (*measure_blocks)(const Space *space, const float *point, const float *blocks, uint32_t count,
                            float *sums);

@@ -97,34 +97,32 @@ ROUTINE uint64_t fast_scan(const LookupTable *table, const uint8_t *codes, uint6
 
 /* Lower bounds: docs/exactness.md */
 
-/* An infinite gap, which is a missing value or an empty range, costs the cap even if the gain is 0. */
-INLINE Floats term_at(Term term, Floats gap, bool squared) {
-    Floats size = min_floats(gap * term.gain, splat_float(term.cap));
+/* An empty range is infinitely far away, and costs `most` even if the gain is 0. */
+INLINE Floats term_to_range(Term term, float most, const float *lows, const float *highs, bool squared) {
+    Floats apart = max_floats(load_floats(lows) - term.at, term.at - load_floats(highs));
+    Floats size = min_floats(max_floats(apart, splat_float(0)) * term.gain, splat_float(most));
     if (squared) size *= size;
     return size;
-}
-
-INLINE Floats term_to_range(Term term, const float *lows, const float *highs, bool squared) {
-    Floats gap = max_floats(load_floats(lows) - term.at, term.at - load_floats(highs));
-    return term_at(term, max_floats(gap, splat_float(0)), squared);
 }
 
 ROUTINE void fill_table(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries) {
     for (uint32_t i = 0; i < terms.count; i++, ranges += (size_t)2 * MAX_CODES, entries += MAX_CODES) {
         Term term = terms.items[i];
         for (uint32_t code = 0; code < code_span; code += FLOAT_LANES) {
-            Floats min = term_to_range(term, ranges + code, ranges + MAX_CODES + code, terms.squared);
+            Floats min =
+                term_to_range(term, term.cap, ranges + code, ranges + MAX_CODES + code, terms.squared);
             store_bytes(entries + code, min_floats(min * scale, splat_float(UINT8_MAX)));
         }
     }
 }
 
+/* A box does not show its missing values, so none of its terms may be above theirs. */
 ROUTINE void bound_boxes(Terms terms, const float *boxes, int32_t *keys) {
     Floats sums[FANOUT / FLOAT_LANES] = {0};
     for (uint32_t i = 0; i < terms.count; i++, boxes += (size_t)2 * FANOUT)
         for (size_t lane = 0; lane < FANOUT; lane += FLOAT_LANES)
-            sums[lane / FLOAT_LANES] +=
-                term_to_range(terms.items[i], boxes + lane, boxes + FANOUT + lane, terms.squared);
+            sums[lane / FLOAT_LANES] += term_to_range(terms.items[i], terms.items[i].gap, boxes + lane,
+                                                      boxes + FANOUT + lane, terms.squared);
     int32_t bits[FANOUT];
     memcpy(bits, sums, sizeof bits);
     for (int32_t lane = 0; lane < FANOUT; lane++) keys[lane] = (bits[lane] & -FANOUT) | lane;
@@ -151,22 +149,34 @@ ROUTINE uint64_t rows_within(const float *bounds, float limit) {
     return within;
 }
 
-INLINE void sum_coordinates(Terms terms, bool squared, const float *coordinates, float *bounds) {
-    Floats sums[LEAF_ROWS / FLOAT_LANES] = {0};
-    for (uint32_t i = 0; i < terms.count; i++, coordinates += LEAF_ROWS) {
-        Term term = terms.items[i];
-        for (size_t lane = 0; lane < LEAF_ROWS; lane += FLOAT_LANES)
-            sums[lane / FLOAT_LANES] +=
-                term_at(term, abs_floats(load_floats(coordinates + lane) - term.at), squared);
+INLINE void add_coordinates(Floats *sums, Term term, const float *coordinates, bool squared, bool has_gaps) {
+    for (size_t lane = 0; lane < LEAF_ROWS; lane += FLOAT_LANES) {
+        Floats size = abs_floats(load_floats(coordinates + lane) - term.at) * term.gain;
+        /* This turns NaN into the gap, and leaves a number as it is. */
+        if (has_gaps) size = max_floats(size, min_floats(size, splat_float(term.gap)));
+        size = min_floats(size, splat_float(term.cap));
+        if (squared) size *= size;
+        sums[lane / FLOAT_LANES] += size;
     }
+}
+
+INLINE void sum_coordinates(Terms terms, bool squared, bool has_gaps, const float *coordinates,
+                            float *bounds) {
+    Floats sums[LEAF_ROWS / FLOAT_LANES] = {0};
+    for (uint32_t i = 0; i < terms.count; i++, coordinates += LEAF_ROWS)
+        add_coordinates(sums, terms.items[i], coordinates, squared, has_gaps);
     memcpy(bounds, sums, sizeof sums);
 }
 
 ROUTINE uint64_t bound_rows(Terms terms, const float *coordinates, float limit, float *bounds) {
-    if (terms.squared)
-        sum_coordinates(terms, true, coordinates, bounds);
+    if (terms.squared && terms.has_gaps)
+        sum_coordinates(terms, true, true, coordinates, bounds);
+    else if (terms.squared)
+        sum_coordinates(terms, true, false, coordinates, bounds);
+    else if (terms.has_gaps)
+        sum_coordinates(terms, false, true, coordinates, bounds);
     else
-        sum_coordinates(terms, false, coordinates, bounds);
+        sum_coordinates(terms, false, false, coordinates, bounds);
     return rows_within(bounds, limit);
 }
 
@@ -193,8 +203,10 @@ ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void
     for (uint32_t first = 0; first < count; first += DOUBLE_LANES) {
         Doubles sum = splat_double(0);
         for (uint32_t i = 0; i < attributes; i++) {
-            Doubles gap = abs_doubles(gather_doubles(rows + first, i) - held.value[i]);
-            Doubles term = min_doubles(held.weight[i] * gap / held.scale[i], splat_double(held.cap[i]));
+            Doubles apart = abs_doubles(gather_doubles(rows + first, i) - held.value[i]);
+            Doubles term = held.weight[i] * apart / held.scale[i];
+            term = max_doubles(term, min_doubles(term, splat_double(held.gap[i])));
+            term = min_doubles(term, splat_double(held.cap[i]));
             if (held.squared) term *= term;
             sum += term;
         }
@@ -215,14 +227,23 @@ INLINE double add_parts(const Doubles *vectors) {
     return (parts[0] + parts[2]) + (parts[1] + parts[3]);
 }
 
-ROUTINE double sum_vector(const Measure *measure, const float *vector, uint32_t length, double limit) {
+INLINE Doubles load_elements(const void *items, size_t at, bool doubles) {
+    if (doubles) return load_doubles((const double *)items + at);
+    return widen((const float *)items + at);
+}
+
+INLINE double element_at(const void *items, size_t at, bool doubles) {
+    return doubles ? ((const double *)items)[at] : ((const float *)items)[at];
+}
+
+INLINE double sum_elements(const Measure *measure, Elements vector, bool doubles, double limit) {
     const Measure held = *measure;
     Doubles parts[PART_VECTORS] = {0};
     size_t at = 0;
-    while (at + PARTS <= length) {
+    while (at + PARTS <= vector.count) {
         for (size_t part = 0; part < PART_VECTORS; part++, at += DOUBLE_LANES) {
-            Doubles term =
-                load_doubles(held.weight + at) * (widen(vector + at) - load_doubles(held.value + at));
+            Doubles term = load_doubles(held.weight + at) *
+                           (load_elements(vector.items, at, doubles) - load_doubles(held.value + at));
             if (held.squared)
                 parts[part] += term * term;
             else
@@ -231,30 +252,43 @@ ROUTINE double sum_vector(const Measure *measure, const float *vector, uint32_t 
         if (at % ((size_t)PARTS * PARTS_BETWEEN_CHECKS) == 0 && add_parts(parts) > limit) return INFINITY;
     }
     double sum = add_parts(parts);
-    for (; at < length; at++) {
-        double term = held.weight[at] * fabs(vector[at] - held.value[at]);
+    for (; at < vector.count; at++) {
+        double term = held.weight[at] * fabs(element_at(vector.items, at, doubles) - held.value[at]);
         sum += held.squared ? term * term : term;
     }
     return sum;
 }
 
-ROUTINE void multiply_vector(const double *query, const float *vector, uint32_t length, double *products) {
+ROUTINE double sum_vector(const Measure *measure, Elements vector, double limit) {
+    return vector.doubles ? sum_elements(measure, vector, true, limit)
+                          : sum_elements(measure, vector, false, limit);
+}
+
+INLINE void multiply_elements(const double *query, Elements vector, bool doubles, double *products) {
     Doubles across[PART_VECTORS] = {0};
     Doubles own[PART_VECTORS] = {0};
     size_t at = 0;
-    while (at + PARTS <= length) {
+    while (at + PARTS <= vector.count) {
         for (size_t part = 0; part < PART_VECTORS; part++, at += DOUBLE_LANES) {
-            Doubles elements = widen(vector + at);
+            Doubles elements = load_elements(vector.items, at, doubles);
             across[part] += elements * load_doubles(query + at);
             own[part] += elements * elements;
         }
     }
     products[0] = add_parts(across);
     products[1] = add_parts(own);
-    for (; at < length; at++) {
-        products[0] += vector[at] * query[at];
-        products[1] += (double)vector[at] * vector[at];
+    for (; at < vector.count; at++) {
+        double element = element_at(vector.items, at, doubles);
+        products[0] += element * query[at];
+        products[1] += element * element;
     }
+}
+
+ROUTINE void multiply_vector(const double *query, Elements vector, double *products) {
+    if (vector.doubles)
+        multiply_elements(query, vector, true, products);
+    else
+        multiply_elements(query, vector, false, products);
 }
 
 /* Points */

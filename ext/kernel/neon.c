@@ -112,6 +112,10 @@ INLINE Doubles splat_double(double value) {
     return vdupq_n_f64(value);
 }
 
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+    return vmaxnmq_f64(a, b);
+}
+
 INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return vminnmq_f64(a, b);
 }

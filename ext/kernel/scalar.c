@@ -96,6 +96,10 @@ INLINE Doubles splat_double(double value) {
     return value;
 }
 
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+    return GREATER(a, b);
+}
+
 INLINE Doubles min_doubles(Doubles a, Doubles b) {
     return LESSER(a, b);
 }

@@ -23,7 +23,6 @@ static void adopt_query(Searcher *searcher) {
     duplicates->known = true;
     duplicates->changes = probe->model->changes;
     duplicates->count = 0;
-    duplicates->distance_past = -1;
 }
 
 /* One more than k, with no row left out, holds the k nearest of every duplicate. */
@@ -53,18 +52,5 @@ Status search_from_row(Searcher *searcher, const Request *request) {
     }
     TRY(search_among(searcher, request, searcher->duplicates.slots, searcher->duplicates.count));
     searcher->candidates = GREATER(earlier_candidates, searcher->candidates);
-    return STATUS_OK;
-}
-
-Status search_past_duplicates(Searcher *searcher, double *distance) {
-    Duplicates *duplicates = &searcher->duplicates;
-    adopt_query(searcher);
-    if (duplicates->distance_past < 0) {
-        Request request = request_for(1, NO_SLOT);
-        request.after = &(Neighbor){.distance = 0, .id = INT64_MAX};
-        TRY(search(searcher, &request));
-        duplicates->distance_past = searcher->nearest.count ? searcher->nearest.items[0].distance : 0;
-    }
-    *distance = duplicates->distance_past;
     return STATUS_OK;
 }

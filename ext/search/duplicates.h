@@ -11,7 +11,4 @@
 /* As `search`, with the probe aimed at `skip`. The request sets only that, method, k, margin and enough. */
 Status search_from_row(Searcher *searcher, const Request *request);
 
-/* From the aimed probe, the distance to the nearest row that differs, or 0 if there is none. */
-Status search_past_duplicates(Searcher *searcher, double *distance);
-
 #endif

@@ -151,8 +151,8 @@ static Status recall_rows(Recall *recall) {
     set_code_shortfalls(recall);
     double wanted =
         searcher->request.k * (searcher->request.method == METHOD_PYRAMID ? searcher->request.margin : 1);
-    nearest_start(&recall->best, searcher->probe.kernel, (uint32_t)LESSER(ceil(wanted), model->row_count),
-                  INFINITY);
+    nearest_start(&recall->best, searcher->probe.kernel,
+                  (uint32_t)LESSER(ceil(wanted), model->searchable_count), INFINITY);
 
     /*
      * Striding through the kd order samples the table evenly, so the threshold falls early. A prime stride

@@ -28,13 +28,23 @@ void lookup_reset(Searcher *searcher) {
     searcher->screen_credit = -(int32_t)(FIRST_DEBT + searcher->nearest.k / NEIGHBORS_PER_DEBT);
 }
 
+void lookup_fill(const Probe *probe, float scale, uint8_t *entries) {
+    const Quantiser *quantiser = &probe->model->quantiser;
+    Terms terms = probe_terms(probe, probe->terms, probe->model->layout.attributes);
+    probe->kernel->fill_table(terms, quantiser->ranges, quantiser->code_span, scale, entries);
+    /* The missing code has no range, so the kernel has given it the cap. */
+    for (uint32_t i = 0; terms.has_gaps && i < terms.count; i++) {
+        float gap = terms.items[i].gap;
+        float entry = (terms.squared ? gap * gap : gap) * scale;
+        entries[(size_t)i * MAX_CODES + quantiser_missing_code(quantiser, i)] =
+            (uint8_t)LESSER(entry, UINT8_MAX);
+    }
+}
+
 /* Fills the table so that the limit comes to `full_scale`. */
 static void fill_table(Searcher *searcher) {
-    const Probe *probe = &searcher->probe;
     searcher->table_scale = LESSER(searcher->full_scale / searcher->limit, greatest_table_scale);
-    probe->kernel->fill_table(probe_terms(probe, probe->terms, searcher->table.attributes),
-                              probe->model->quantiser.ranges, searcher->table.code_span,
-                              searcher->table_scale, searcher->entries);
+    lookup_fill(&searcher->probe, searcher->table_scale, searcher->entries);
 }
 
 /* A fixed length, a mask and byte-wide counters let compilers make a few vector instructions of this. */

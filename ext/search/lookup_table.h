@@ -14,6 +14,9 @@ static inline uint32_t lookup_full_scale(uint32_t attributes) {
                                     : LESSER(UNITS_PER_ATTRIBUTE * attributes, UINT16_MAX - 1U);
 }
 
+/* Writes MAX_CODES entries for each attribute, at `scale` entries per unit of bound. */
+void lookup_fill(const Probe *probe, float scale, uint8_t *entries);
+
 /* Begins a search. */
 void lookup_reset(Searcher *searcher);
 

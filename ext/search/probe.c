@@ -2,8 +2,6 @@
 
 #include "cmm/audit.h"
 
-#include <float.h>
-
 /* The allowances for rounding. docs/exactness.md, "Allowances", derives each. */
 
 /* A bound's own arithmetic errs by under 80 roundings of a float, each 2^-24. This is 512 of them. */
@@ -31,6 +29,7 @@ static void take_probe_arrays(Arena *arena, void *owner) {
     TAKE(arena, probe->values, attributes);
     TAKE(arena, probe->weights, attributes);
     TAKE(arena, probe->caps, attributes);
+    TAKE(arena, probe->gaps, attributes);
     TAKE(arena, probe->terms, attributes);
 }
 
@@ -47,7 +46,7 @@ void probe_free(Probe *probe) {
 static double aim_cosine(Probe *probe) {
     uint32_t attributes = probe->model->layout.attributes;
     /* Bounds are between unit vectors, so they must not be weighted. */
-    ASSERT(!probe->model->layout.scalars && probe->model->layout.columns[0].weight == 1);
+    ASSERT(!probe->model->layout.ranked && probe->model->layout.columns[0].weight == 1);
     enum { LEAST_EXPONENT = -1000 }; /* keeps the factor finite */
     double largest = 0;
     for (uint32_t i = 0; i < attributes; i++) largest = GREATER(fabs(probe->values[i]), largest);
@@ -55,26 +54,61 @@ static double aim_cosine(Probe *probe) {
     double squares = 0;
     for (uint32_t i = 0; i < attributes; i++) {
         probe->values[i] *= factor;
-        probe->caps[i] = INFINITY;
         squares += probe->values[i] * probe->values[i];
     }
     probe->query_squares = squares;
     return squares > 0 ? 1 / sqrt(squares) : 0;
 }
 
-/* The most that a near row's bound can rise if another parser read the values behind its codes. */
-static double parsing_slack(const Probe *probe) {
-    const Quantiser *quantiser = &probe->model->quantiser;
+/* The most by which a near row's bound can rise if its codes were made from values parsed otherwise. */
+static double parsing_slack(const Probe *probe, double inverse_norm) {
+    const double rounding_margin = 1.25; /* one more ulp, for the product below even where it is subnormal */
+    const Model *model = probe->model;
     double slack = 0;
-    for (uint32_t i = 0; i < probe->model->layout.scalars; i++) {
-        if (quantiser->categorical[i]) continue;
-        double ulp = GREATER(fabs(probe->values[i]), DBL_MIN) * DBL_EPSILON;
-        /* One more covers the rounding of this product. */
-        double rise = (PARSING_ULPS + 1) * ulp * quantiser->per_unit[i] * probe->terms[i].gain;
+    for (uint32_t i = 0; i < model->layout.doubles; i++) {
+        if (model->quantiser.categorical[i]) continue;
+        double drift = rounding_margin * parsing_drift(&model->layout, i, probe->values[i] * inverse_norm);
+        double rise = drift * model->quantiser.per_unit[i] * probe->terms[i].gain;
         /* The cap keeps a constant column of huge values from spoiling all bounds. It also replaces NaN. */
         slack += LESSER(rise, probe->terms[i].cap);
     }
     return slack;
+}
+
+/* As hypot, which libraries round differently. */
+static double root_of_squares(double a, double b) {
+    double greater = GREATER(a, b);
+    double ratio = greater > 0 ? LESSER(a, b) / greater : 0;
+    return greater * sqrt(1 + ratio * ratio);
+}
+
+/* A gap costs the root mean square of the terms that the column's tame values would have. */
+static void aim_gaps(Probe *probe) {
+    const Model *model = probe->model;
+    const Layout *layout = &model->layout;
+    for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
+        if (column->traits.by_equality || !model_column_has_gaps(model, column)) continue;
+        for (uint32_t i = column->first; i < column->first + column->width; i++) {
+            Typical typical = model->profiles[i].typical;
+            double apart = root_of_squares(fabs(probe->values[i] - typical.mean), typical.deviation);
+            probe->gaps[i] = probe->weights[i] * apart / model->scales[i];
+            double bound = probe->gaps[i] * model->bound_scale * layout_bound_share(layout, i);
+            probe->terms[i].gap = (float)LESSER(bound, probe->terms[i].cap);
+        }
+    }
+}
+
+/* In a bound, what no value in the attribute can cost more than. */
+static float bound_cap(const Probe *probe, uint32_t attribute) {
+    const Model *model = probe->model;
+    const Extent *extent = model->extents + attribute;
+    double value = probe->values[attribute];
+    double cap = probe->weights[attribute];
+    if (cap > 0 && !model->quantiser.categorical[attribute])
+        cap = model->layout.metric->unit_vectors
+                  ? INFINITY
+                  : cap * GREATER(value - extent->low, extent->high - value) / model->scales[attribute];
+    return (float)LESSER(cap * model->bound_scale, MAX_COORDINATE);
 }
 
 void probe_aim(Probe *probe) {
@@ -85,15 +119,12 @@ void probe_aim(Probe *probe) {
     uint32_t present = 0;
     for (uint32_t i = 0; i < attributes; i++) {
         bool given = !isnan(probe->query[i]);
-        double value = given ? probe->query[i] : 0;
         double weight = given ? model->weights[i] : 0;
-        double farthest = GREATER(value - model->extents[i].low, model->extents[i].high - value);
-        present += given;
-        probe->values[i] = value;
+        present += weight > 0;
+        probe->values[i] = given ? probe->query[i] : 0;
         probe->weights[i] = weight;
-        /* What a gap costs, and no less than any value does: docs/exactness.md, "Gaps". */
-        probe->caps[i] =
-            weight == 0 || quantiser->categorical[i] ? weight : weight * farthest / model->scales[i];
+        probe->caps[i] = quantiser->categorical[i] ? weight : INFINITY;
+        probe->gaps[i] = quantiser->categorical[i] ? weight : 0;
     }
     probe->present = present;
 
@@ -102,12 +133,14 @@ void probe_aim(Probe *probe) {
     for (uint32_t i = 0; i < attributes; i++) {
         Term term = {.at = quantiser_coordinate(quantiser, i, probe->values[i] * inverse_norm),
                      .gain = probe->weights[i] > 0 ? model->gains[i] : 0,
-                     .cap = (float)LESSER(probe->caps[i] * model->bound_scale, MAX_COORDINATE)};
+                     .cap = bound_cap(probe, i)};
+        term.gap = term.cap;
         probe->terms[i] = term;
         from_origin += quantiser->categorical[i] ? 0 : fabsf(term.at * term.gain);
     }
+    if (model->has_gaps) aim_gaps(probe);
     probe->slack = from_origin * coordinate_tolerance + float_underflow;
-    if (model->unaudited) probe->slack += parsing_slack(probe);
+    if (model->unaudited) probe->slack += parsing_slack(probe, inverse_norm);
     for (uint32_t axis = 0; axis < model->boxes.axis_count; axis++)
         probe->axis_terms[axis] = probe->terms[model->boxes.axes[axis]];
 }
@@ -119,11 +152,8 @@ void probe_aim_at_row(Probe *probe, const void *row) {
 
 float probe_bound_limit(const Probe *probe, double distance) {
     const Metric *metric = probe->model->layout.metric;
-    if (metric->unit_vectors) {
-        /* Bounds are Euclidean, between unit vectors. They say nothing of missing vectors. */
-        if (distance >= opposite_cosine_distance) return INFINITY;
-        distance = metric->length_of(distance + cosine_tolerance);
-    }
+    /* Bounds are then Euclidean, between unit vectors. */
+    if (metric->unit_vectors) distance = metric->length_of(GREATER(distance, 0) + cosine_tolerance);
     double limit = ((distance + underflow + probe->model->lost_to_underflow) * probe->model->bound_scale +
                     probe->slack) *
                    bound_tolerance;
@@ -132,28 +162,45 @@ float probe_bound_limit(const Probe *probe, double distance) {
 }
 
 static Measure measure_from(const Probe *probe, uint32_t attribute) {
-    return (Measure){probe->values + attribute, probe->weights + attribute, probe->model->scales + attribute,
-                     probe->caps + attribute, probe->model->layout.metric->root_of_sum};
+    return (Measure){probe->values + attribute,        probe->weights + attribute,
+                     probe->model->scales + attribute, probe->caps + attribute,
+                     probe->gaps + attribute,          probe->model->layout.metric->root_of_sum};
 }
 
-static double cosine_distance(const Probe *probe, const float *vector) {
-    if (isnan(vector[0])) return opposite_cosine_distance;
+static double sum_gaps(const Probe *probe, const Column *column, bool squared) {
+    double sum = 0;
+    for (const double *gap = probe->gaps + column->first; gap < probe->gaps + column->first + column->width;
+         gap++)
+        sum += squared ? *gap * *gap : *gap;
+    return sum;
+}
+
+static double cosine_distance(const Probe *probe, Elements vector) {
     double products[2];
-    probe->kernel->multiply_vector(probe->values, vector, probe->model->layout.attributes, products);
+    probe->kernel->multiply_vector(probe->values, vector, products);
     double lengths = sqrt(products[1] * probe->query_squares);
     double distance = lengths > 0 ? 1 - products[0] / lengths : 1;
     return distance < least_cosine_distance ? 0 : LESSER(distance, opposite_cosine_distance);
 }
 
 static double vector_sum(const Probe *probe, const Column *column, const void *row, double limit) {
-    const float *vector = row_vector(&probe->model->layout, row, column->first);
-    if (probe->model->layout.metric->unit_vectors) return cosine_distance(probe, vector);
+    const Layout *layout = &probe->model->layout;
+    Elements vector = {row_at(layout, row, column->first), column->width, column->traits.doubles};
+    if (layout->metric->unit_vectors) return cosine_distance(probe, vector);
     Measure measure = measure_from(probe, column->first);
-    if (!isnan(vector[0])) return probe->kernel->sum_vector(&measure, vector, column->width, limit);
-    double sum = 0;
-    for (uint32_t i = 0; i < column->width; i++)
-        sum += measure.squared ? measure.cap[i] * measure.cap[i] : measure.cap[i];
-    return sum;
+    return isnan(row_value(layout, row, column->first)) ? sum_gaps(probe, column, measure.squared)
+                                                        : probe->kernel->sum_vector(&measure, vector, limit);
+}
+
+static double place_term(const Probe *probe, const Column *column, const void *row) {
+    uint32_t first = column->first;
+    const double *point = (const double *)row + first;
+    if (probe->weights[first] == 0) return 0;
+    if (isnan(*point)) {
+        const double *gaps = probe->gaps + first;
+        return root_of_squares(root_of_squares(gaps[0], gaps[1]), gaps[2]);
+    }
+    return probe->weights[first] * place_arc(probe->values + first, point) / probe->model->scales[first];
 }
 
 void probe_distances(const Probe *probe, const void **rows, uint32_t count, double limit, double *distances) {
@@ -164,15 +211,22 @@ void probe_distances(const Probe *probe, const void **rows, uint32_t count, doub
 
     /* A sum above this has a root above the limit, however either is rounded. */
     double sum_limit = measure.squared ? limit * limit * bound_tolerance + underflow * underflow : limit;
-    for (uint32_t c = 0; c < layout->column_count && layout->attributes > layout->scalars; c++)
-        for (uint32_t i = 0; i < count && layout->columns[c].traits.vector; i++)
-            distances[i] += vector_sum(probe, layout->columns + c, rows[i], sum_limit);
+    for (uint32_t c = 0; c < layout->column_count && layout->attributes > layout->scalars; c++) {
+        const Column *column = layout->columns + c;
+        for (uint32_t i = 0; i < count && column->traits.vector; i++)
+            distances[i] += vector_sum(probe, column, rows[i], sum_limit);
+        for (uint32_t i = 0; i < count && column->traits.place; i++) {
+            double term = place_term(probe, column, rows[i]);
+            distances[i] += measure.squared ? term * term : term;
+        }
+    }
     if (measure.squared)
         for (size_t i = 0; i < count; i++) distances[i] = sqrt(distances[i]);
 }
 
 double probe_column_term(const Probe *probe, const Column *column, const void *row) {
     Measure measure = measure_from(probe, column->first);
+    if (column->traits.place) return place_term(probe, column, row);
     if (column->traits.vector) {
         double sum = vector_sum(probe, column, row, INFINITY);
         return measure.squared ? sqrt(sum) : sum;

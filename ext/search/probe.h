@@ -10,9 +10,9 @@ typedef struct Probe {
     Arena arena;
     double *query; /* the caller fills this: a value for each attribute, NaN to ignore it */
 
-    double *values, *weights, *caps;
+    double *values, *weights, *caps, *gaps;
     double query_squares; /* under cosine */
-    uint32_t present;     /* attributes that the query gives */
+    uint32_t present;     /* attributes of some weight that the query gives */
 
     Term *terms;
     Term axis_terms[MAX_AXES];
@@ -27,7 +27,7 @@ void probe_aim(Probe *probe);
 void probe_aim_at_row(Probe *probe, const void *row);
 
 static inline Terms probe_terms(const Probe *probe, const Term *items, uint32_t count) {
-    return (Terms){items, count, probe->model->layout.metric->euclidean};
+    return (Terms){items, count, probe->model->layout.metric->euclidean, probe->model->has_gaps};
 }
 
 /* A row within `distance` has no bound above this. */

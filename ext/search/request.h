@@ -27,10 +27,10 @@ static inline Request request_for(uint32_t k, uint32_t skip) {
     return (Request){.k = k, .radius = INFINITY, .skip = skip};
 }
 
-/* Those of some rows of a leaf that are live and that the request allows, whatever their distances. */
+/* Those of some rows of a leaf that are searchable and that the request allows, whatever their distances. */
 static inline uint64_t request_rows(const Request *request, const Model *model, uint32_t leaf,
                                     uint64_t rows) {
-    rows &= model->live[leaf] & filter_rows(request->filter, leaf);
+    rows &= model->searchable[leaf] & filter_rows(request->filter, leaf);
     if (request->skip / LEAF_ROWS == leaf) rows &= ~((uint64_t)1 << (request->skip % LEAF_ROWS));
     for (uint64_t each = request->ids ? rows : 0; each;) {
         uint32_t lane = take_bit(&each);

@@ -13,7 +13,7 @@ Status rerank_later(Searcher *searcher, uint32_t leaf, uint64_t rows) {
     size_t row_size = model->layout.row_size;
     size_t ahead = LESSER(row_size, (size_t)PREFETCHED_LINES * CACHE_LINE);
     uint32_t count = searcher->waiting_count;
-    ASSERT(!(rows & ~model->live[leaf]));
+    ASSERT(!(rows & ~model->searchable[leaf]));
     while (rows) {
         uint32_t lane = take_bit(&rows);
         uint32_t slot = leaf * LEAF_ROWS + lane;

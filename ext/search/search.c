@@ -25,7 +25,7 @@ static bool begin_search(Searcher *searcher, const Request *request) {
     searcher->waiting_count = 0;
     searcher->table.code_span = model->quantiser.code_span;
     searcher->limit = probe_bound_limit(&searcher->probe, request->radius);
-    nearest_start(&searcher->nearest, searcher->probe.kernel, LESSER(request->k, model->row_count),
+    nearest_start(&searcher->nearest, searcher->probe.kernel, LESSER(request->k, model->searchable_count),
                   request->radius);
     return searcher->nearest.k && searcher->probe.present && request->radius >= 0;
 }
@@ -48,6 +48,7 @@ Status search(Searcher *searcher, const Request *request) {
 Status search_among(Searcher *searcher, const Request *request, const uint32_t *slots, uint32_t count) {
     if (!begin_search(searcher, request)) return STATUS_OK;
     for (uint32_t i = 0; i < count; i++)
-        if (slots[i] != request->skip) TRY(rerank_slot_later(searcher, slots[i]));
+        if (slots[i] != request->skip && model_is_searchable(searcher->probe.model, slots[i]))
+            TRY(rerank_slot_later(searcher, slots[i]));
     return end_search(searcher);
 }

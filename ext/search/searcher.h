@@ -21,7 +21,6 @@ typedef struct Duplicates {
     uint32_t *slots; /* its nearest rows */
     uint32_t count;
     size_t capacity;
-    double distance_past; /* negative until found */
 } Duplicates;
 
 typedef struct Searcher {

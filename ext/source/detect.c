@@ -130,7 +130,7 @@ static Status refuse_value(void *context, sqlite3_stmt *row) {
     TRY(cell_of_column(row, 1, &cell));
     TRY(cell_convert(detection->source->reader.parser, detection->source->reader.options.notation, &cell));
     return source_refuse_cell(
-        detection->source, detection->subject->field.name, (Shape){kinds + KIND_NUMBER, 1},
+        detection->source, detection->subject->field.name, shape_of(KIND_NUMBER, 1),
         sqlite3_column_int64(row, 0), &cell,
         *detection->subject->field.name == '?'
             ? ". If the table was imported, check that the first line is the header"

@@ -40,7 +40,10 @@ bool fields_pass_shapes(const Fields *from, Fields *to) {
     if (from->count != to->count) return false;
     for (size_t i = 0; i < from->count; i++)
         if (strcmp(from->items[i].original, to->items[i].original) != 0) return false;
-    for (size_t i = 0; i < from->count; i++) to->items[i].shape = from->items[i].shape;
+    for (size_t i = 0; i < from->count; i++) {
+        to->items[i].shape = from->items[i].shape;
+        to->items[i].bad = from->items[i].bad;
+    }
     return true;
 }
 

@@ -7,14 +7,23 @@
 /* What a column turned out to hold. It is stored with the index. */
 typedef struct Shape {
     const struct Kind *kind; /* NULL while a column named in `columns` has no value to tell by */
-    uint32_t width;          /* in attributes */
+    uint32_t width;          /* the values in a cell: 1, but for a vector */
+    uint32_t partner;        /* of a latitude or a longitude: the position of the other's field */
 } Shape;
+
+/* The cells that a field's kind cannot read. The log does not say what a row held before, so it may drift. */
+typedef struct BadCells {
+    uint64_t at_most;
+    bool exact;
+} BadCells;
 
 typedef struct Field {
     char *name;
     char *original; /* its name when the index was created, which the options use */
     Shape shape;
-    const Item **markers; /* the items of `missing` that apply to it */
+    BadCells bad;
+    uint32_t column, attribute; /* in the source's layout; a place's two fields share a column */
+    const Item **markers;       /* the items of `missing` that apply to it */
     size_t marker_count;
 } Field;
 
@@ -27,7 +36,10 @@ Status fields_add(Fields *fields, const char *name, const char *original);
 void fields_free(Fields *fields);
 Status field_find_markers(Field *field, const Options *options);
 
-/* Gives `to` the shapes of `from`. It returns false, and does nothing, unless they are the same fields. */
+/*
+ * Gives `to` what is known of the cells of `from`. It returns false, and does nothing, unless they are the
+ * same fields.
+ */
 bool fields_pass_shapes(const Fields *from, Fields *to);
 
 /* How many have no kind yet. */

@@ -1,5 +1,7 @@
 #include "source/kinds.h"
 
+#include "cmm/place.h"
+
 #include <math.h>
 
 /* The cell has been converted. */
@@ -107,6 +109,41 @@ static Status read_category(Reader *reader, const Field *field, Cell *cell, uint
     return dictionary_number(&reader->dictionary, cell, reader->holds, number);
 }
 
+/* Places */
+
+/* Some data counts longitudes from 0 to 360. */
+enum { GREATEST_LATITUDE = 90, LEAST_LONGITUDE = -180, GREATEST_LONGITUDE = 360 };
+
+static Status read_latitude(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values) {
+    TRY(read_plain(reader, field, cell, width, values));
+    return fabs(*(double *)values) > GREATEST_LATITUDE ? STATUS_UNREADABLE : SQLITE_OK;
+}
+
+static Status read_longitude(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values) {
+    TRY(read_plain(reader, field, cell, width, values));
+    double degrees = *(double *)values;
+    return degrees < LEAST_LONGITUDE || degrees > GREATEST_LONGITUDE ? STATUS_UNREADABLE : SQLITE_OK;
+}
+
+static void explain_degrees(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {
+    if (cell_is_number(cell))
+        sqlite3_str_appendf(message,
+                            " is off the globe; a latitude is from %d to %d, and a longitude from %d to %d",
+                            -GREATEST_LATITUDE, GREATEST_LATITUDE, LEAST_LONGITUDE, GREATEST_LONGITUDE);
+    else
+        explain_plain(reader, cell, width, message);
+}
+
+static void write_latitude(sqlite3_context *context, const double *means, uint32_t width) {
+    (void)width;
+    sqlite3_result_double(context, place_latitude(means));
+}
+
+static void write_longitude(sqlite3_context *context, const double *means, uint32_t width) {
+    (void)width;
+    sqlite3_result_double(context, place_longitude(means));
+}
+
 /* Vectors */
 
 /* A BLOB of an odd size counts too, so that it is explained as a vector. */
@@ -162,6 +199,20 @@ const Kind kinds[KIND_COUNT] = {
     [KIND_NUMBER] =
         {"number", "numeric", {.scaled = true}, recognise_plain, read_plain, explain_plain, write_plain},
     [KIND_CATEGORY] = {"category", "categorical", {.by_equality = true}, .read = read_category},
+    [KIND_LATITUDE] = {"latitude",
+                       "place",
+                       {.scaled = true, .place = true},
+                       NULL,
+                       read_latitude,
+                       explain_degrees,
+                       write_latitude},
+    [KIND_LONGITUDE] = {"longitude",
+                        "place",
+                        {.scaled = true, .place = true},
+                        NULL,
+                        read_longitude,
+                        explain_degrees,
+                        write_longitude},
     [KIND_FLOAT32] = {"float32",
                       "vector",
                       {.vector = true},
@@ -181,7 +232,7 @@ Status kind_recognise(Reader *reader, Field *field, Cell *cell) {
     for (const Kind *kind = kinds; kind < kinds + KIND_COUNT && !field->shape.kind; kind++) {
         uint32_t width = 0;
         if (kind->recognise) TRY(kind->recognise(reader, field, cell, &width));
-        if (width) field->shape = (Shape){kind, width};
+        if (width) field->shape = (Shape){.kind = kind, .width = width};
     }
     return SQLITE_OK;
 }

@@ -27,13 +27,27 @@ typedef struct Kind {
     Status (*read)(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values);
     /* Follows an unreadable cell in a message, with what is wrong and how to mend it: " is not a number". */
     void (*explain)(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message);
-    /* Gives the mean of some rows' values as the column would hold it. NULL for a kind that has no mean. */
+    /*
+     * Gives the mean of some rows' values, one for each attribute of the field's column, as the field would
+     * hold it. NULL for a kind that has no mean.
+     */
     void (*write)(sqlite3_context *context, const double *means, uint32_t width);
 } Kind;
 
-typedef enum { KIND_NUMBER, KIND_CATEGORY, KIND_FLOAT32, KIND_COUNT } KindNumber;
+typedef enum {
+    KIND_NUMBER,
+    KIND_CATEGORY,
+    KIND_LATITUDE,
+    KIND_LONGITUDE,
+    KIND_FLOAT32,
+    KIND_COUNT
+} KindNumber;
 
 extern const Kind kinds[KIND_COUNT];
+
+static inline Shape shape_of(KindNumber kind, uint32_t width) {
+    return (Shape){.kind = kinds + kind, .width = width};
+}
 
 /* NULL if there is none. */
 const Kind *kind_named(const char *name);

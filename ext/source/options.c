@@ -32,12 +32,12 @@ static const char *const option_forms[] = {
     "a list of column=number, each from 0 to 1e150, as in weights=(a=2, b=0.5)",
     "a list of values or column=value, as in missing=(-200, 'none', glucose=0)",
     "a whole number from 2 to 1024",
-    "range, zscore or none",
+    "robust, range, zscore or none",
     "l2, l1 or cosine",
     "'.' or ','",
     "one character that is no digit, letter or sign, such as ',', '.' or ' '",
 };
-const char *const normalize_names[] = {"range", "zscore", "none", NULL};
+const char *const normalize_names[] = {"robust", "range", "zscore", "none", NULL};
 
 bool list_has(const List *list, const char *name) {
     for (size_t i = 0; i < list->count; i++)

@@ -34,25 +34,38 @@ static uint64_t mix_cell(uint64_t hash, uint64_t cell) {
     return mixed ^ (mixed >> 29);
 }
 
-static Status decode_cell(Source *source, sqlite3_stmt *statement, uint32_t field, Cell *cell) {
+Status source_refuse_bad_cell(Source *source, int64_t id, uint32_t field, const Cell *cell) {
     Shape shape = source_shape(source, field);
-    Status status = shape.kind->read(&source->reader, source->fields.items + field, cell, shape.width,
-                                     source_values(source, source->row, source->layout.columns + field));
-    if (status != STATUS_UNREADABLE) return status;
     bool word = shape.kind->traits.scaled && cell->type == SQLITE_TEXT && !text_looks_numeric(cell->text);
-    return source_refuse_cell(source, source->fields.items[field].name, shape,
-                              sqlite3_column_int64(statement, 0), cell,
+    return source_refuse_cell(source, source->fields.items[field].name, shape, id, cell,
                               word ? ". A column of words belongs in categorical=(...)" : "");
 }
 
+/* A read of one row or of all. */
+typedef struct Reading {
+    Source *source;
+    bool counts_bad;
+    BadCellVisitor *visit_bad;
+    RowVisitor *visit;
+    void *context;
+} Reading;
+
+static Status pass_over_bad_cell(const Reading *reading, int64_t id, uint32_t field, const Cell *cell) {
+    Source *source = reading->source;
+    if (source->strict) return source_refuse_bad_cell(source, id, field, cell);
+    source->fields.items[field].bad.at_most += reading->counts_bad;
+    TRY(source_read_cell(source, field, &(Cell){.type = SQLITE_NULL}));
+    return reading->visit_bad ? reading->visit_bad(reading->context, id, field, cell) : SQLITE_OK;
+}
+
 /* Fills `source->row`. If `hash` is set, it takes in each cell. */
-static inline Status decode_row(Source *source, sqlite3_stmt *statement, uint64_t *hash) {
-    for (uint32_t i = 0; i < source->layout.column_count; i++) {
+static inline Status decode_row(const Reading *reading, sqlite3_stmt *statement, uint64_t *hash) {
+    Source *source = reading->source;
+    for (uint32_t i = 0; i < source->fields.count; i++) {
+        const Field *field = source->fields.items + i;
         sqlite3_value *value = sqlite3_column_value(statement, (int)i + 1);
-        if (field_takes_plain_numbers(source->fields.items + i) &&
-            sqlite3_value_type(value) <= SQLITE_FLOAT) {
-            double number = ((double *)source->row)[source->layout.columns[i].first] =
-                sqlite3_value_double(value);
+        if (field_takes_plain_numbers(field) && sqlite3_value_type(value) <= SQLITE_FLOAT) {
+            double number = ((double *)source->row)[field->attribute] = sqlite3_value_double(value);
             if (fabs(number) <= MAX_MAGNITUDE) {
                 if (hash) *hash = mix_cell(*hash, double_bits(number));
                 continue;
@@ -65,34 +78,42 @@ static inline Status decode_row(Source *source, sqlite3_stmt *statement, uint64_
             *hash = mix_cell(*hash, cell_is_number(&cell)
                                         ? double_bits(cell.number)
                                         : hash_bytes(cell.text.bytes, cell.text.size, (uint64_t)cell.type));
-        TRY(decode_cell(source, statement, i, &cell));
+        Status status = source_read_cell(source, i, &cell);
+        TRY(status == STATUS_UNREADABLE
+                ? pass_over_bad_cell(reading, sqlite3_column_int64(statement, 0), i, &cell)
+                : status);
     }
+    if (source->layout.doubles > source->layout.scalars) row_complete(&source->layout, source->row);
     return SQLITE_OK;
 }
 
-typedef struct Scan {
-    Source *source;
-    RowVisitor *visit;
-    void *context;
-} Scan;
-
 static Status scan_row(void *context, sqlite3_stmt *statement) {
-    const Scan *scan = context;
+    const Reading *reading = context;
     int64_t id = sqlite3_column_int64(statement, 0);
     uint64_t hash = hash_word((uint64_t)id);
-    TRY(decode_row(scan->source, statement, &hash));
-    scan->source->fingerprint += hash_word(hash);
-    return scan->visit(scan->context, id, scan->source->row);
+    TRY(decode_row(reading, statement, &hash));
+    reading->source->fingerprint += hash_word(hash);
+    return reading->visit ? reading->visit(reading->context, id, reading->source->row) : SQLITE_OK;
+}
+
+Status source_scan(Source *source, BadCellVisitor *visit_bad, RowVisitor *visit, void *context) {
+    Field *fields = source->fields.items;
+    sqlite3_stmt *statement = NULL;
+    TRY(prepare_select(source, false, &statement));
+    source->counters->of[COUNT_SCANS]++;
+    source->fingerprint = 0;
+    for (size_t i = 0; i < source->fields.count; i++) fields[i].bad.at_most = 0;
+    Status status =
+        host_each(source->host, statement, scan_row, &(Reading){source, true, visit_bad, visit, context});
+    sqlite3_finalize(statement);
+    /* A scan that fails has counted only some. */
+    for (size_t i = 0; i < source->fields.count; i++)
+        fields[i].bad = (BadCells){status ? MAX_ROWS : fields[i].bad.at_most, !status};
+    return status;
 }
 
 static Status scan_rows(RowSource *rows, RowVisitor *visit, void *context) {
-    Source *source = (Source *)rows;
-    sqlite3_stmt *statement = NULL;
-    TRY(prepare_select(source, false, &statement));
-    source->fingerprint = 0;
-    Status status = host_each(source->host, statement, scan_row, &(Scan){source, visit, context});
-    sqlite3_finalize(statement);
-    return status;
+    return source_scan((Source *)rows, NULL, visit, context);
 }
 
 static Status count_rows(RowSource *rows, uint32_t *count) {
@@ -107,23 +128,28 @@ static Status count_rows(RowSource *rows, uint32_t *count) {
     return SQLITE_OK;
 }
 
-typedef struct Lookup {
-    Source *source;
-    const void **row;
-} Lookup;
+static Status visit_stored_row(Source *source, int64_t id, StatementVisitor *visit, void *context) {
+    if (!source->fetch) TRY(prepare_select(source, true, &source->fetch));
+    sqlite3_bind_int64(source->fetch, 1, id);
+    return host_each(source->host, source->fetch, visit, context);
+}
 
 static Status decode_found(void *context, sqlite3_stmt *statement) {
-    const Lookup *lookup = context;
-    TRY(decode_row(lookup->source, statement, NULL));
-    *lookup->row = lookup->source->row;
+    const Reading *reading = context;
+    TRY(decode_row(reading, statement, NULL));
+    *(const void **)reading->context = reading->source->row;
     return STATUS_STOP;
 }
 
-Status source_read(Source *source, int64_t id, const void **row) {
-    if (!source->fetch) TRY(prepare_select(source, true, &source->fetch));
-    sqlite3_bind_int64(source->fetch, 1, id);
+static Status read_row(Source *source, int64_t id, bool counts_bad, const void **row) {
     *row = NULL;
-    return host_each(source->host, source->fetch, decode_found, &(Lookup){source, row});
+    return visit_stored_row(source, id, decode_found,
+                            &(Reading){.source = source, .counts_bad = counts_bad, .context = row});
+}
+
+Status source_read_changed(Source *source, int64_t id, const void **row) {
+    for (size_t i = 0; i < source->fields.count; i++) source->fields.items[i].bad.exact = false;
+    return read_row(source, id, true, row);
 }
 
 static Status fetch_row(RowSource *rows, int64_t id, void *row) {
@@ -131,10 +157,26 @@ static Status fetch_row(RowSource *rows, int64_t id, void *row) {
     const void *found = NULL;
     source->counters->of[COUNT_ROWS_FETCHED]++;
     source->fetches++;
-    TRY(source_read(source, id, &found));
+    TRY(read_row(source, id, false, &found));
     if (!found) return STATUS_CORRUPT;
     memcpy(row, found, source->layout.row_size);
     return SQLITE_OK;
+}
+
+typedef struct CellCopy {
+    uint32_t field;
+    sqlite3_value **copy;
+} CellCopy;
+
+static Status copy_found(void *context, sqlite3_stmt *statement) {
+    const CellCopy *wanted = context;
+    *wanted->copy = sqlite3_value_dup(sqlite3_column_value(statement, (int)wanted->field + 1));
+    return *wanted->copy ? STATUS_STOP : SQLITE_NOMEM;
+}
+
+Status source_copy_cell(Source *source, int64_t id, uint32_t field, sqlite3_value **copy) {
+    *copy = NULL;
+    return visit_stored_row(source, id, copy_found, &(CellCopy){field, copy});
 }
 
 static Status poll_host(Poller *poller, uint32_t microseconds) {
@@ -170,82 +212,6 @@ void source_free(Source *source) {
     sqlite3_free(source->table);
     sqlite3_free(source->rowid);
     free(source->layout.columns);
+    free(source->column_fields);
     free(source->row);
-}
-
-static Column field_column(const Source *source, size_t field) {
-    const Options *options = &source->reader.options;
-    Shape shape = source_shape(source, field);
-    Column column = {.traits = shape.kind->traits, .width = shape.width, .weight = 1};
-    /* Weighting the only vector changes no angle. */
-    for (size_t i = 0; i < options->weights.count && !options->metric->unit_vectors; i++)
-        if (sqlite3_stricmp(options->weights.items[i].name, source->fields.items[field].original) == 0)
-            column.weight = options->weights.items[i].number;
-    return column;
-}
-
-Status source_arrange(Source *source) {
-    const Options *options = &source->reader.options;
-    Layout *layout = &source->layout;
-    forget_statement(&source->fetch);
-    free(layout->columns);
-    *layout = (Layout){.metric = options->metric, .normalize = options->normalize, .bins = options->bins};
-    layout->columns = calloc(source->fields.count + 1, sizeof(Column));
-    if (!layout->columns) return SQLITE_NOMEM;
-    uint64_t attributes = 0;
-    for (size_t i = 0; i < source->fields.count; i++) {
-        Field *field = source->fields.items + i;
-        TRY(field_find_markers(field, options));
-        if (list_has(&options->categorical, field->original))
-            field->shape = (Shape){kinds + KIND_CATEGORY, 1};
-        layout->columns[layout->column_count++] = field_column(source, i);
-        attributes += layout->columns[i].width;
-    }
-    if (attributes > MAX_ATTRIBUTES)
-        return REFUSE(source->host, "aura_knn: %lld attributes are more than the limit of %d",
-                      (long long)attributes, MAX_ATTRIBUTES);
-    if (source->fields.count > source_most_columns(source))
-        return REFUSE(
-            source->host,
-            "aura_knn: %lld columns are more than the limit of %lld, which is one under SQLite's own; "
-            "name some in exclude=(...)",
-            (long long)source->fields.count, (long long)source_most_columns(source));
-    layout_arrange(layout);
-    if (layout->metric->unit_vectors && (layout->column_count != 1 || layout->scalars))
-        return REFUSE(source->host,
-                      "aura_knn: metric=cosine needs an index of one vector column (float32 BLOBs), as in "
-                      "columns=embedding");
-    free(source->row);
-    source->row = calloc(1, layout->row_size);
-    return source->row ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-typedef struct Discovery {
-    Source *source;
-    Field *field;
-} Discovery;
-
-static Status take_shape(void *context, sqlite3_stmt *row) {
-    const Discovery *discovery = context;
-    Cell cell;
-    TRY(cell_of_column(row, 0, &cell));
-    TRY(kind_recognise(&discovery->source->reader, discovery->field, &cell));
-    return discovery->field->shape.kind ? STATUS_STOP : SQLITE_OK;
-}
-
-Status source_discover_shapes(Source *source) {
-    const Options *options = &source->reader.options;
-    for (size_t i = 0; i < source->fields.count; i++) {
-        Field *field = source->fields.items + i;
-        if (field->shape.kind || list_has(&options->categorical, field->original)) continue;
-        if (!list_has(&options->columns, field->original)) {
-            field->shape = (Shape){kinds + KIND_NUMBER, 1};
-            continue;
-        }
-        TRY(field_find_markers(field, options));
-        TRY(host_query(source->host, take_shape, &(Discovery){source, field},
-                       "SELECT r.\"%w\" FROM \"%w\".\"%w\" r NOT INDEXED", field->name, source->schema,
-                       source->table));
-    }
-    return source_arrange(source);
 }

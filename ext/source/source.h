@@ -16,7 +16,10 @@ typedef struct Source {
     char *rowid; /* a name for the rowid that no column hides */
     Fields fields;
     Layout layout;
+    uint32_t *column_fields; /* each column's field; of a place, the latitude's */
+    uint32_t query_length;   /* the values in a query that spells out its vectors */
 
+    bool strict; /* a bad cell fails a read; otherwise it counts as missing */
     void *row;
     sqlite3_stmt *fetch;
     Pulse pulse;
@@ -33,28 +36,32 @@ typedef struct Source {
 void source_init(Source *source, Host *host, const char *schema, Parser *parser, Counters *counters);
 void source_free(Source *source);
 
-/* Call whenever the table's name or its fields have changed. */
-Status source_arrange(Source *source);
-
-/* Gives a shape to each field that has none, by the options or else by its first value, and arranges them. */
-Status source_discover_shapes(Source *source);
-
 /* How a field is read. Until it has a shape of its own, that is as whatever the metric needs. */
 static inline Shape source_shape(const Source *source, size_t field) {
     Shape own = source->fields.items[field].shape;
-    return own.kind ? own
-                    : (Shape){kinds + (source->layout.metric->unit_vectors ? KIND_FLOAT32 : KIND_NUMBER), 1};
+    return own.kind ? own : shape_of(source->layout.metric->unit_vectors ? KIND_FLOAT32 : KIND_NUMBER, 1);
 }
 
-/* Where a column's values lie in a row. */
-static inline void *source_values(const Source *source, void *row, const Column *column) {
-    const Layout *layout = &source->layout;
-    return column->traits.vector ? (void *)row_vector(layout, row, column->first)
-                                 : (double *)row + column->first;
+/* Reads a cell into its place in `source->row`, which `row_complete` then needs, or gives STATUS_UNREADABLE.
+ */
+static inline Status source_read_cell(Source *source, uint32_t field, Cell *cell) {
+    const Field *own = source->fields.items + field;
+    Shape shape = source_shape(source, field);
+    return shape.kind->read(&source->reader, own, cell, shape.width,
+                            (void *)row_at(&source->layout, source->row, own->attribute));
 }
 
-/* `*row` is NULL if there is no such row, and otherwise lasts until the next read. */
-Status source_read(Source *source, int64_t id, const void **row);
+/* Reads a row that has changed. `*row` is NULL if it has gone, and otherwise lasts until the next read. */
+Status source_read_changed(Source *source, int64_t id, const void **row);
+
+/* A copy of a cell as it is stored, for the caller to free, or NULL if there is no such row. */
+Status source_copy_cell(Source *source, int64_t id, uint32_t field, sqlite3_value **copy);
+
+/* The cell has been through its kind's `read`. */
+typedef Status BadCellVisitor(void *context, int64_t id, uint32_t field, const Cell *cell);
+
+/* Like any scan, it counts each field's bad cells. `visit_bad` meets a row's before `visit` meets the row. */
+Status source_scan(Source *source, BadCellVisitor *visit_bad, RowVisitor *visit, void *context);
 
 /* For qsort and bsearch, over rowids or over anything that starts with one. */
 int compare_ids(const void *a, const void *b);
@@ -65,6 +72,9 @@ Status source_each_id(Source *source, bool descending, StatementVisitor *visit, 
 /* Gives STATUS_BAD_ROW, with a message that names the table, the column, the row and the value. */
 Status source_refuse_cell(Source *source, const char *name, Shape shape, int64_t id, const Cell *cell,
                           const char *advice);
+
+/* The same for a cell of a field. */
+Status source_refuse_bad_cell(Source *source, int64_t id, uint32_t field, const Cell *cell);
 
 /* One statement can read this many columns beside the rowid. */
 static inline size_t source_most_columns(const Source *source) {

@@ -1,6 +1,7 @@
 #include "store/commands.h"
 
 #include "source/detect.h"
+#include "store/bad_values.h"
 #include "store/replay.h"
 #include "store/sync.h"
 
@@ -53,13 +54,27 @@ static Status choose_table(Index *index, const char *name, Table *table) {
     return replace_text(&source->rowid, "%s", rowid);
 }
 
-static Status detect_and_build(Index *index, const Table *table) {
+static Status build_from_detected(Index *index, const Table *table) {
     TRY(detect_fields(&index->source, table, true, &index->skipped));
     Status status = index_build_model(index);
     if (status != STATUS_BAD_ROW) return status;
     host_forget_error(&index->site.host);
     TRY(detect_fields(&index->source, table, false, &index->skipped));
     return index_build_model(index);
+}
+
+/* A bad value says that a column may have been misjudged, so none is let by while the user is there to ask.
+ */
+static Status detect_and_build(Index *index, const Table *table) {
+    index->source.strict = true;
+    Status status = build_from_detected(index, table);
+    index->source.strict = false;
+    return status;
+}
+
+static Status build_known_fields(Index *index) {
+    TRY(index_build_model(index));
+    return index_check_bad_values(index);
 }
 
 static Status install(Index *index) {
@@ -102,7 +117,7 @@ Status index_create(Index *index) {
 static Status optimize(Index *index, Manifest *manifest) {
     TRY(index_inspect(index));
     TRY(index_load_manifest(index, manifest));
-    TRY(index_build_model(index));
+    TRY(build_known_fields(index));
     return store_model(index);
 }
 
@@ -151,7 +166,7 @@ static Status rebuild_model(Index *index, Remains *remains) {
     TRY(keep_fields(index, &remains->table, known, remains->lost));
     if (known->count && index->source.fields.count == known->count) {
         TRY(replace_text(&index->skipped, "%s", remains->manifest.skipped));
-        return index_build_model(index);
+        return build_known_fields(index);
     }
     TRY(detect_and_build(index, &remains->table));
     const char *lost = sqlite3_str_value(remains->lost);

@@ -2,6 +2,7 @@
 
 #include "cmm/audit.h"
 #include "cmm/build.h"
+#include "source/arrange.h"
 #include "source/table.h"
 
 /* SQLite passes the module's name, the database's and the table's before the user's arguments. */

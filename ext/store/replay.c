@@ -48,13 +48,7 @@ static Status change_row(Index *index, int64_t id, const void *row) {
 static Status replay_row(Index *index, int64_t id) {
     const void *row = NULL;
     index_count(index, COUNT_ROWS_REPLAYED);
-    Status status = source_read(&index->source, id, &row);
-    /* It may be a column's first value, which a build will recognise. */
-    if (status == STATUS_BAD_ROW && fields_undecided(&index->source.fields)) {
-        host_forget_error(&index->site.host);
-        return give_up(index);
-    }
-    TRY(status);
+    TRY(source_read_changed(&index->source, id, &row));
     TRY(log_note(&index->log, id));
     bool unchanged = false;
     TRY(model_has(index->model, id, row, &unchanged));

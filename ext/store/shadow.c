@@ -2,7 +2,6 @@
 
 #include "base/endian.h"
 #include "base/hash.h"
-#include "cmm/format.h"
 
 enum {
     CHECKSUM_SIZE = 8,
@@ -120,8 +119,7 @@ static void move_text(Stream *stream, char **text) {
 static void read_first_format_shape(Channel *channel, Shape *shape) {
     uint32_t width = 0;
     channel_u32(channel, &width);
-    if (width)
-        *shape = width == UINT32_MAX ? (Shape){kinds + KIND_NUMBER, 1} : (Shape){kinds + KIND_FLOAT32, width};
+    if (width) *shape = width == UINT32_MAX ? shape_of(KIND_NUMBER, 1) : shape_of(KIND_FLOAT32, width);
 }
 
 static void move_shape(Stream *stream, Shape *shape) {
@@ -129,15 +127,46 @@ static void move_shape(Stream *stream, Shape *shape) {
     char *kind = channel->reading ? NULL : (char *)(shape->kind ? shape->kind->name : "");
     move_text(stream, &kind);
     channel_u32(channel, &shape->width);
+    channel_u32(channel, &shape->partner);
     if (!channel->reading) return;
     if (!channel->status) shape->kind = kind_named(kind);
     channel_require(channel, shape->kind || (kind && !*kind));
     sqlite3_free(kind);
 }
 
-static bool shape_is_valid(Shape shape) {
-    return !shape.kind ||
-           (shape.width >= 1 && shape.width <= (shape.kind->traits.vector ? MAX_ATTRIBUTES : 1));
+static bool shape_is_valid(const Fields *fields, uint32_t field) {
+    Shape shape = fields->items[field].shape;
+    if (!shape.kind) return true;
+    if (shape.width < 1 || shape.width > (shape.kind->traits.vector ? MAX_ATTRIBUTES : 1)) return false;
+    if (!shape.kind->traits.place) return true;
+    if (shape.partner >= fields->count) return false;
+    Shape other = fields->items[shape.partner].shape;
+    return other.kind && other.kind->traits.place && other.kind != shape.kind && other.partner == field;
+}
+
+static void move_bad_cells(Channel *channel, BadCells *bad) {
+    ASSERT(channel->reading || bad->exact);
+    channel_u64(channel, &bad->at_most);
+    channel_require(channel, bad->at_most <= MAX_ROWS);
+}
+
+/* This version writes none, and so knows no tag. */
+static void move_sections(Stream *stream) {
+    Channel *channel = &stream->channel;
+    uint32_t count = 0;
+    channel_u32(channel, &count);
+    for (uint32_t i = 0; i < count && !channel->status; i++) {
+        uint32_t tag = 0;
+        char *contents = NULL;
+        channel_u32(channel, &tag);
+        move_text(stream, &contents);
+        sqlite3_free(contents);
+        if (tag % 2 && !channel->status)
+            channel->status =
+                REFUSE(&stream->site->host,
+                       "index \"%w\" uses a feature that this auraknn lacks; use a newer auraknn",
+                       stream->site->name);
+    }
 }
 
 static void move_manifest(Stream *stream, Manifest *manifest) {
@@ -157,12 +186,17 @@ static void move_manifest(Stream *stream, Manifest *manifest) {
         Field *field = manifest->fields.items + i;
         move_text(stream, &field->name);
         move_text(stream, &field->original);
-        if (manifest->version > 1)
+        if (manifest->version > 1) {
             move_shape(stream, &field->shape);
-        else
+            move_bad_cells(channel, &field->bad);
+        } else {
             read_first_format_shape(channel, &field->shape);
-        channel_require(channel, shape_is_valid(field->shape));
+        }
+        field->bad.exact = true;
     }
+    for (uint32_t i = 0; i < count && !channel->status; i++)
+        channel_require(channel, shape_is_valid(&manifest->fields, i));
+    if (manifest->version > 1) move_sections(stream);
 }
 
 Status shadow_read_manifest(Site *site, Manifest *manifest) {
@@ -199,7 +233,7 @@ Status shadow_read_matrix(Site *site, const Manifest *manifest, const Layout *la
     uint64_t stored = LESSER(manifest->matrix_size, (uint64_t)(pages * page_size));
     Stream stream;
     TRY(open_for_reading(&stream, site, 1, matrix_seed(manifest)));
-    Status status = format_read(layout, &stream.channel, stored, model);
+    Status status = format_read(layout, &stream.channel, manifest->version, stored, model);
     sqlite3_finalize(stream.statement);
     return status;
 }

@@ -17,6 +17,15 @@
  *     text name, original name
  *     text kind                from source/kinds.c, or empty if not yet known; not in format 1
  *     u32  width               in format 1: 0 if not yet known, 2^32 - 1 for a scalar, else of float32s
+ *     u32  partner             of a latitude or longitude, the other's position; else 0; not in format 1
+ *     u64  bad cells           not in format 1
+ *   u32  section count         not in format 1
+ *   for each section:
+ *     u32  tag
+ *     text contents
+ *
+ * Sections let later versions store more, such as learned weights, within this format. A reader passes over an
+ * even tag that it does not know, and refuses an odd one.
  *
  * The matrix (cmm/format.h) is rows 1 and up, seeded with the token.
  */
@@ -24,10 +33,8 @@
 #ifndef AURAKNN_SHADOW_H
 #define AURAKNN_SHADOW_H
 
-#include "cmm/model.h"
+#include "cmm/format.h"
 #include "store/log.h"
-
-enum { FORMAT_VERSION = 2 };
 
 /* The table and the fields serve a rebuild after the triggers have gone. */
 typedef struct Manifest {

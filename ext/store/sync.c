@@ -13,6 +13,7 @@
 
 #include "cmm/cache.h"
 #include "cmm/scales.h"
+#include "store/bad_values.h"
 #include "store/replay.h"
 
 typedef enum {
@@ -78,11 +79,15 @@ static Status audit_if_needed(Index *index, Demand demand) {
     }
     bool in_doubt = index->model_stamp != index->stamp || index->log.backlog.unwatched;
     if (!in_doubt && !scales_need_all_rows(index->model) && !worth_caching(index, demand)) return SQLITE_OK;
-    Status status = index_audit_model(index);
-    if (status != STATUS_BAD_ROW) return status;
-    /* The build will meet the row again, unless a column's new shape makes it good. */
-    host_forget_error(&index->site.host);
-    return SQLITE_OK;
+    return index_audit_model(index);
+}
+
+/* What a column with no kind yet cannot read as a number may be its first value, which a build will
+ * recognise. */
+static bool may_show_a_kind(const Fields *fields) {
+    for (const Field *field = fields->items; field < fields->items + fields->count; field++)
+        if (!field->shape.kind && field->bad.at_most) return true;
+    return false;
 }
 
 static Status advance(Index *index, Demand demand, SyncState *state) {
@@ -101,7 +106,7 @@ static Status advance(Index *index, Demand demand, SyncState *state) {
         return SQLITE_OK;
     case SYNC_REPLAYED:
         TRY(audit_if_needed(index, demand));
-        *state = index->model ? SYNC_UNSETTLED : SYNC_UNUSABLE;
+        *state = index->model && !may_show_a_kind(&index->source.fields) ? SYNC_UNSETTLED : SYNC_UNUSABLE;
         return SQLITE_OK;
     case SYNC_UNUSABLE:
         /* First, so that a failure cannot leave the old model beside the log's new position. */
@@ -115,9 +120,14 @@ static Status advance(Index *index, Demand demand, SyncState *state) {
     }
 }
 
-Status index_sync(Index *index, Demand demand) {
+Status index_sync_despite_bad_values(Index *index, Demand demand) {
     for (SyncState state = SYNC_UNCHECKED; state != SYNC_CURRENT;) TRY(advance(index, demand, &state));
     ASSERT(index->log.read && index->log.state == LOG_FOLLOWING && !index->log.backlog.stale_count);
     ASSERT(index->model_stamp == index->stamp);
     return SQLITE_OK;
+}
+
+Status index_sync(Index *index, Demand demand) {
+    TRY(index_sync_despite_bad_values(index, demand));
+    return index_check_bad_values(index);
 }

@@ -8,6 +8,8 @@
 typedef enum { DEMAND_FEW_ROWS, DEMAND_ALL_VALUES, DEMAND_ALL_SEARCHES } Demand;
 
 Status index_sync(Index *index, Demand demand);
+/* For those who describe the table, whatever it holds. */
+Status index_sync_despite_bad_values(Index *index, Demand demand);
 
 /* Reads the log, after the schema if that may have changed. */
 Status index_catch_up(Index *index);

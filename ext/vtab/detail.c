@@ -1,5 +1,7 @@
 #include "vtab/detail.h"
 
+#include "source/arrange.h"
+
 /* Adds up each column's term over some rows, from the aimed probe. */
 static Status sum_terms(Searcher *searcher, const Neighbor *rows, size_t count, double *sums) {
     const Layout *layout = &searcher->probe.model->layout;
@@ -32,11 +34,11 @@ static Status find_terms(Cursor *cursor, double *terms) {
     return SQLITE_OK;
 }
 
-static Status write_terms(const Fields *fields, const double *terms, char **json) {
+static Status write_terms(const Source *source, const double *terms, char **json) {
     sqlite3_str *builder = sqlite3_str_new(NULL);
-    for (size_t c = 0; c < fields->count; c++) {
+    for (uint32_t c = 0; c < source->layout.column_count; c++) {
         sqlite3_str_appendall(builder, c ? "," : "{");
-        append_json_text(builder, fields->items[c].name);
+        append_column_name(builder, source, c);
         sqlite3_str_appendall(builder, ":");
         append_json_number(builder, terms[c]);
     }
@@ -51,13 +53,13 @@ Status detail_describe(Cursor *cursor, char **json) {
         (answer->kind == ANSWER_SCORES && isnan(answer->scores.rows[answer->position].score.score)))
         return SQLITE_OK;
     TRY(loan_check(&cursor->loan));
-    const Fields *fields = &index->source.fields;
-    if (fields->count != cursor->loan.model->layout.column_count)
+    const Source *source = &index->source;
+    if (source->layout.column_count != cursor->loan.model->layout.column_count)
         return host_fail(&index->site.host, SQLITE_ABORT,
                          "aura_knn: the index was rebuilt while it was being read");
-    double *terms = calloc(fields->count, sizeof *terms);
+    double *terms = calloc(source->layout.column_count, sizeof *terms);
     Status status = terms ? find_terms(cursor, terms) : SQLITE_NOMEM;
-    if (!status) status = write_terms(fields, terms, json);
+    if (!status) status = write_terms(source, terms, json);
     free(terms);
     return status;
 }

@@ -53,6 +53,7 @@ void counters_function(sqlite3_context *context, int count, sqlite3_value **argu
     static const char *const names[COUNTER_KINDS] = {[COUNT_LOADS] = "loads",
                                                      [COUNT_BUILDS] = "builds",
                                                      [COUNT_AUDITS] = "audits",
+                                                     [COUNT_SCANS] = "scans",
                                                      [COUNT_COPIES] = "copies",
                                                      [COUNT_ROWS_REPLAYED] = "rows_replayed",
                                                      [COUNT_ROWS_FETCHED] = "rows_fetched"};

@@ -4,106 +4,103 @@
 
 #include <math.h>
 
-/* A query being read. A list gives either an item for each column or, if `flat`, one for each attribute. */
+/* A query being read. A list gives either an item for each field or, if `flat`, one for each element too. */
 typedef struct Feed {
     Source *source;
     double *values;
     bool flat;
-    bool nested;              /* within one vector's own array */
-    uint32_t column, element; /* the next to be filled */
-    uint32_t count;           /* of items seen */
+    bool nested;             /* within one vector's own array */
+    uint32_t field, element; /* the next to be filled */
+    uint32_t count;          /* of items seen */
 } Feed;
 
 /* Fails with the problem, and then what a right query is. */
 static Status refuse_query(const Feed *feed, char *problem) {
     enum { MOST_LISTED = 20 };
     const Source *source = feed->source;
-    const Layout *layout = &source->layout;
     if (!problem) return SQLITE_NOMEM;
     sqlite3_str *message = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(message, "aura_knn: %z; expected %u value%s, for", problem, layout->attributes,
-                        layout->attributes == 1 ? "" : "s");
-    for (uint32_t i = 0; i < LESSER(layout->column_count, (uint32_t)MOST_LISTED); i++) {
+    sqlite3_str_appendf(message, "aura_knn: %z; expected %u value%s, for", problem, source->query_length,
+                        source->query_length == 1 ? "" : "s");
+    for (size_t i = 0; i < LESSER(source->fields.count, (size_t)MOST_LISTED); i++) {
+        Shape shape = source_shape(source, i);
         sqlite3_str_appendf(message, "%s \"%w\"", i ? "," : "", source->fields.items[i].name);
-        if (layout->columns[i].traits.vector)
-            sqlite3_str_appendf(message, " (a vector of %u)", layout->columns[i].width);
+        if (shape.kind->traits.vector) sqlite3_str_appendf(message, " (a vector of %u)", shape.width);
     }
     sqlite3_str_appendf(
         message,
         "%s, as a JSON array, a JSON object by column name, aura_vector(...) or a float32 BLOB of %u bytes",
-        layout->column_count > MOST_LISTED ? ", ..." : "", 4 * layout->attributes);
+        source->fields.count > MOST_LISTED ? ", ..." : "", 4 * source->query_length);
     return host_fail_with(source->host, STATUS_REFUSED, message);
 }
 
 static Status refuse_cell(const Feed *feed, Shape shape, const Cell *cell) {
     sqlite3_str *problem = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(problem, "in the query's \"%w\", ", feed->source->fields.items[feed->column].name);
+    sqlite3_str_appendf(problem, "in the query's \"%w\", ", feed->source->fields.items[feed->field].name);
     kind_explain(&feed->source->reader, shape, cell, problem);
     return refuse_query(feed, sqlite3_str_finish(problem));
 }
 
 static Status feed_expect(Feed *feed, uint32_t count) {
-    feed->flat = count == feed->source->layout.attributes;
-    if (feed->flat || count == feed->source->layout.column_count) return SQLITE_OK;
+    const Source *source = feed->source;
+    feed->flat = count == source->query_length;
+    if (feed->flat || count == source->fields.count) return SQLITE_OK;
+    bool halved = !source->layout.doubles && 2 * (uint64_t)count == source->query_length;
     return refuse_query(feed, sqlite3_mprintf("the query has %u value%s%s", count, count == 1 ? "" : "s",
-                                              !feed->source->layout.scalars &&
-                                                      2 * (uint64_t)count == feed->source->layout.attributes
-                                                  ? " (were the vectors stored as float64?)"
-                                                  : ""));
+                                              halved ? " (were the vectors stored as float64?)" : ""));
 }
 
-static Status feed_column(Feed *feed, Cell *cell) {
+static Status feed_field(Feed *feed, Cell *cell) {
     Source *source = feed->source;
-    const Column *column = source->layout.columns + feed->column;
-    Shape shape = source_shape(source, feed->column);
+    uint32_t first = source->fields.items[feed->field].attribute;
+    Shape shape = source_shape(source, feed->field);
     /* The source's row buffer is free between reads. */
-    Status status = shape.kind->read(&source->reader, source->fields.items + feed->column, cell, shape.width,
-                                     source_values(source, source->row, column));
+    Status status = source_read_cell(source, feed->field, cell);
     TRY(status == STATUS_UNREADABLE ? refuse_cell(feed, shape, cell) : status);
-    for (uint32_t i = column->first; i < column->first + column->width; i++)
+    for (uint32_t i = first; i < first + shape.width; i++)
         feed->values[i] = row_value(&source->layout, source->row, i);
-    feed->column++;
+    feed->field++;
     return SQLITE_OK;
 }
 
 /* One number of a vector. `missing` speaks of whole cells, so it does not apply. */
 static Status feed_element(Feed *feed, Cell *cell) {
-    const Column *column = feed->source->layout.columns + feed->column;
-    Status status =
-        read_number(&feed->source->reader, &(Field){0}, cell, feed->values + column->first + feed->element);
-    TRY(status == STATUS_UNREADABLE ? refuse_cell(feed, (Shape){kinds + KIND_NUMBER, 1}, cell) : status);
-    if (++feed->element < column->width) return SQLITE_OK;
-    feed->column++;
+    Source *source = feed->source;
+    Status status = read_number(&source->reader, &(Field){0}, cell,
+                                feed->values + source->fields.items[feed->field].attribute + feed->element);
+    TRY(status == STATUS_UNREADABLE ? refuse_cell(feed, shape_of(KIND_NUMBER, 1), cell) : status);
+    if (++feed->element < source_shape(source, feed->field).width) return SQLITE_OK;
+    feed->field++;
     feed->element = 0;
     return SQLITE_OK;
 }
 
 /* A column with no values yet is ignored, and may still turn out to hold vectors of any length. */
 static Status skip_undecided_column(Feed *feed) {
-    feed->values[feed->source->layout.columns[feed->column++].first] = NAN;
+    feed->values[feed->source->fields.items[feed->field++].attribute] = NAN;
     return SQLITE_OK;
 }
 
 static inline Status feed_cell(Feed *feed, Cell *cell) {
     const Source *source = feed->source;
     /* The caller counts the items, and refuses too many. */
-    if (feed->column >= source->layout.column_count) return SQLITE_OK;
-    const Column *column = source->layout.columns + feed->column;
-    const Field *field = source->fields.items + feed->column;
+    if (feed->field >= source->fields.count) return SQLITE_OK;
+    const Field *field = source->fields.items + feed->field;
     /* The common case, which a join meets for every value. */
     if (field_takes_plain_numbers(field) && cell_is_number(cell) && fabs(cell->number) <= MAX_MAGNITUDE) {
-        feed->values[column->first] = cell->number;
-        feed->column++;
+        feed->values[field->attribute] = cell->number;
+        feed->field++;
         return SQLITE_OK;
     }
     if (!field->shape.kind && cell->type == SQLITE_BLOB) return skip_undecided_column(feed);
+    Shape shape = source_shape(source, feed->field);
     /* For a vector of one value, the two kinds of list are the same length. */
-    bool element = column->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || column->width > 1);
-    return element ? feed_element(feed, cell) : feed_column(feed, cell);
+    bool element = shape.kind->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || shape.width > 1);
+    return element ? feed_element(feed, cell) : feed_field(feed, cell);
 }
 
 static Status feed_floats(Feed *feed, Text bytes) {
-    uint32_t attributes = feed->source->layout.attributes;
+    uint32_t attributes = feed->source->query_length;
     if (bytes.size != attributes * sizeof(float))
         return refuse_query(
             feed,
@@ -142,27 +139,25 @@ static Status refuse_if_malformed(Feed *feed, Text json, Status status) {
 static Status feed_json_item(void *context, JsonItem *item);
 
 static Status feed_nested(Feed *feed, Text json) {
-    const Column *column = feed->source->layout.columns + feed->column;
-    const Field *field = feed->source->fields.items + feed->column;
+    const Field *field = feed->source->fields.items + feed->field;
     if (!field->shape.kind) return skip_undecided_column(feed);
-    if (!column->traits.vector || *json.bytes != '[' || feed->element || feed->nested)
+    if (!field->shape.kind->traits.vector || *json.bytes != '[' || feed->element || feed->nested)
         return refuse_query(feed,
                             sqlite3_mprintf("the query gives \"%w\" a nested array or object", field->name));
-    Feed inner = {feed->source, feed->values, .flat = true, .nested = true, .column = feed->column};
+    Feed inner = {feed->source, feed->values, .flat = true, .nested = true, .field = feed->field};
     TRY(parse_json_items(feed->source->reader.parser, json, feed_json_item, &inner));
-    if (inner.count != column->width)
+    if (inner.count != field->shape.width)
         return refuse_query(feed,
                             sqlite3_mprintf("the query gives \"%w\" %u values", field->name, inner.count));
-    feed->column++;
+    feed->field++;
     return SQLITE_OK;
 }
 
 static Status feed_json_item(void *context, JsonItem *item) {
     Feed *feed = context;
     feed->count++;
-    return item->nested && feed->column < feed->source->layout.column_count
-               ? feed_nested(feed, item->value.text)
-               : feed_cell(feed, &item->value);
+    return item->nested && feed->field < feed->source->fields.count ? feed_nested(feed, item->value.text)
+                                                                    : feed_cell(feed, &item->value);
 }
 
 static Status feed_json_member(void *context, JsonItem *member) {
@@ -170,11 +165,11 @@ static Status feed_json_member(void *context, JsonItem *member) {
     const Fields *fields = &feed->source->fields;
     /* Members usually come in column order, so the search starts after the last one found. */
     for (size_t tried = 0; tried < fields->count; tried++) {
-        uint32_t column = (uint32_t)((feed->column + tried) % fields->count);
+        uint32_t column = (uint32_t)((feed->field + tried) % fields->count);
         if (sqlite3_stricmp(fields->items[column].name, member->key) != 0) continue;
-        if (!isnan(feed->values[feed->source->layout.columns[column].first]))
+        if (!isnan(feed->values[fields->items[column].attribute]))
             return refuse_query(feed, sqlite3_mprintf("the query names \"%w\" twice", member->key));
-        feed->column = column;
+        feed->field = column;
         return feed_json_item(feed, member);
     }
     return refuse_query(
@@ -185,7 +180,7 @@ static Status feed_json_array(Feed *feed, Text json) {
     Parser *parser = feed->source->reader.parser;
     feed->flat = true;
     /* Only with a vector does the length say how to read the items. */
-    if (feed->source->layout.attributes != feed->source->layout.column_count) {
+    if (feed->source->query_length != feed->source->fields.count) {
         uint32_t length = 0;
         TRY(parse_json_length(parser, json, &length));
         TRY(feed_expect(feed, length));
@@ -229,7 +224,7 @@ static Status feed_blob(Feed *feed, Text bytes) {
         Status status = feed_json(&(Feed){.source = source, .values = feed->values}, text_from(jsonb.json));
         sqlite3_free(jsonb.json);
         if (status != STATUS_REFUSED || jsonb.only_numbers ||
-            bytes.size != source->layout.attributes * sizeof(float))
+            bytes.size != source->query_length * sizeof(float))
             return status;
         host_forget_error(source->host);
     }
@@ -246,6 +241,7 @@ static Status feed_query(Feed *feed, const Cell *query) {
         if (!isnan(feed->values[i]) != !isnan(feed->values[0]))
             return refuse_query(feed,
                                 sqlite3_mprintf("under cosine, a query cannot leave out part of the vector"));
+    row_complete(layout, feed->values);
     return SQLITE_OK;
 }
 

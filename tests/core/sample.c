@@ -2,6 +2,7 @@
 
 #include "cmm/build.h"
 #include "cmm/format.h"
+#include "cmm/place.h"
 #include "cmm/validate.h"
 
 #include <ctype.h>
@@ -52,34 +53,58 @@ static double random_scalar(uint64_t *random, int shape) {
         return (random_below(random, 3) ? 0 : 1e7) + unit;
     case 'c':
         return (double)(category % 3 * 1000) * CATEGORY_SERIALS + category;
+    case 'h':
+        return (random_below(random, 2) ? 1 : -1) / (unit * unit + 1e-9);
+    case 'e':
+        return random_below(random, 400) ? unit : pow(-1e3, 1 + random_below(random, 9));
+    case 'z':
+        return random_below(random, 100) ? 0 : floor(5 * unit) - 1;
     default:
         return unit;
     }
 }
 
+// Half are in one town, and a few of those were typed with a digit too few.
+static void random_place(uint64_t *random, int shape, double *degrees) {
+    bool in_town = shape == 'q' || random_below(random, 2);
+    degrees[0] = in_town ? 53.9 + random_fraction(random) / 10 : 180 * random_fraction(random) - 90;
+    degrees[1] = in_town ? 179.9 + random_fraction(random) / 5 : 360 * random_fraction(random) - 180;
+    if (!random_below(random, 300)) degrees[0] /= 10;
+}
+
 void sample_random_row(Sample *sample, void *row) {
     for (uint32_t c = 0; c < sample->layout.column_count; c++) {
         const Column *column = sample->layout.columns + c;
+        void *values = (void *)row_at(&sample->layout, row, column->first);
+        int shape = tolower(sample->shapes[c]);
         bool missing = isupper(sample->shapes[c]) && !random_below(&sample->random, 5);
-        if (!column->traits.vector) {
-            ((double *)row)[column->first] =
-                missing ? NAN : random_scalar(&sample->random, tolower(sample->shapes[c]));
-            continue;
+        if (column->traits.place) random_place(&sample->random, shape, values);
+        if (!column->traits.vector && (missing || !column->traits.place))
+            *(double *)values = missing ? NAN : random_scalar(&sample->random, shape);
+        for (uint32_t i = 0; column->traits.vector && i < column->width; i++) {
+            double element = missing ? NAN : (random_fraction(&sample->random) - 0.3) / (1 + i % 9);
+            if (column->traits.doubles)
+                ((double *)values)[i] = element;
+            else
+                ((float *)values)[i] = (float)element;
         }
-        float *vector = (float *)((uint8_t *)row + layout_offset(&sample->layout, column->first));
-        for (uint32_t i = 0; i < column->width; i++)
-            vector[i] = missing ? NAN : (float)((random_fraction(&sample->random) - 0.3) / (1 + i % 9));
     }
+    row_complete(&sample->layout, row);
 }
 
 static Column column_of(int shape) {
-    bool vector = shape == 'v' || shape == 'w';
-    return (Column){
-        .traits = {.scaled = !vector && shape != 'c', .by_equality = shape == 'c', .vector = vector},
-        .width = shape == 'w' ? 70
-                 : vector     ? 12
-                              : 1,
-        .weight = 1};
+    bool vector = strchr("vwd", shape), place = strchr("pq", shape);
+    return (Column){.traits = {.scaled = !vector && shape != 'c',
+                               .by_equality = shape == 'c',
+                               .place = place,
+                               .vector = vector,
+                               .doubles = shape == 'd'},
+                    .width = place          ? PLACE_AXES
+                             : !vector      ? 1
+                             : shape == 'v' ? 12
+                             : shape == 'd' ? 19
+                                            : 70,
+                    .weight = 1};
 }
 
 Sample *sample_create(Recipe recipe, uint64_t seed) {
@@ -101,6 +126,7 @@ Sample *sample_create(Recipe recipe, uint64_t seed) {
         if (recipe.weighted)
             layout->columns[c].weight = weights[random_below(&sample->random, COUNT(weights))];
     }
+    if (recipe.weighted) layout->columns[0].weight += 1;
     layout_arrange(layout);
     sample->present = ALLOCATE(bool, sample->capacity);
     sample->rows = scratch_alloc(sample->capacity, layout->row_size);
@@ -156,7 +182,7 @@ void expect_brute_force(Sample *sample, Searcher *searcher, const Request *reque
     Neighbor *expected = malloc((model->slot_count + 1) * sizeof *expected);
     size_t count = 0;
     for (uint32_t slot = 0; slot < model->slot_count; slot++) {
-        if (!model_is_live(model, slot)) continue;
+        if (!model_is_searchable(model, slot)) continue;
         int64_t id = model->ids[slot];
         Neighbor row = {true_distance(&searcher->probe, sample_row(sample, sample_position(id))), id, slot};
         if (row.distance <= farthest && is_wanted(request, &row)) expected[count++] = row;
@@ -201,5 +227,5 @@ Stored store_model(Model *model) {
 
 Status load_model(const Layout *layout, Stored stored, Model **model) {
     Tape tape = {.channel = {.move = move_bytes, .reading = true}, .stored = stored};
-    return format_read(layout, &tape.channel, stored.size, model);
+    return format_read(layout, &tape.channel, FORMAT_VERSION, stored.size, model);
 }

@@ -17,6 +17,8 @@ enum { L2, L1, COSINE };
 //   u  uniform in [0, 1)       s  skewed over many magnitudes     t  tied: integers 0 to 4
 //   k  constant                o  far from 0, beside its spread   b  in two tight clumps, far apart
 //   c  one of six categories, which share three hashes            v, w  vectors of 12 and of 70 floats
+//   h  heavy tails             e  uniform, with rare typos        z  nearly always 0
+//   p  places worldwide        q  places in a town                d  a vector of 19 doubles
 typedef struct {
     const char *shapes;
     uint32_t rows;

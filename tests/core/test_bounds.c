@@ -18,6 +18,7 @@ static void expect_row_within(Searcher *searcher, uint32_t slot) {
     const Probe *probe = &searcher->probe;
     const Model *model = probe->model;
     uint32_t leaf = slot / LEAF_ROWS, lane = slot % LEAF_ROWS;
+    if (!model_is_searchable(model, slot)) return;
     searcher->limit = probe_bound_limit(probe, true_distance(probe, cache_row(model, slot)));
     expect_boxes_within(probe, slot, searcher->limit);
 
@@ -67,6 +68,12 @@ static const Recipe bounded[] = {
     {.shapes = "uVc", 1500, L1, .bins = 1024},
     {.shapes = "W", 1500},
     {.shapes = "V", 1500, COSINE},
+    {.shapes = "D", 1500, COSINE},
+    {.shapes = "p", 1500},
+    {.shapes = "Q", 1500, L1},
+    {.shapes = "PuQ", 1500, L1},
+    {.shapes = "DHEZPV", 1500, .weighted = true},
+    {.shapes = "UUUUUUUUUUUUUUUUUUUUUUUUUUUUUUUUHE", 1500},
     {.shapes = "w", 1500, COSINE},
     {.shapes = "tttttttTTTTCc", 40000},
 };
@@ -82,7 +89,7 @@ TEST_EACH(no_bound_is_above_its_rows_distance, COUNT(bounded)) {
 TEST_EACH(bounds_hold_where_doubles_underflow_or_overflow, 2) {
     static const double units[] = {1e-320, 1e-299, 1e-160, 1, 1e149}, weights[] = {1e-170, 1e-23, 1, 1e150};
     for (int i = 0; i < COUNT(units) * COUNT(weights) * 3; i++) {
-        Recipe recipe = {.shapes = _i ? "uT" : "u", 200, i % 2, (Normalize)(i % 3)};
+        Recipe recipe = {.shapes = _i ? "UT" : "u", 200, i % 2, (Normalize)(i % 3 + (i % 3 || i % 4))};
         Sample *sample = sample_create(recipe, (uint64_t)i);
         sample->layout.columns[0].weight = weights[i / 3 % COUNT(weights)];
         for (uint32_t row = 0; row < 200; row++)

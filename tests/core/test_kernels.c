@@ -102,10 +102,12 @@ typedef struct {
 static void try_bounds(const Kernel *kernel, uint64_t random, void *to) {
     BoundResults *results = to;
     Term items[MOST_TERMS];
-    Terms terms = {items, 1 + random_below(&random, MOST_TERMS), random_below(&random, 2)};
+    Terms terms = {items, 1 + random_below(&random, MOST_TERMS), random_below(&random, 2), false};
+    terms.has_gaps = random_below(&random, 2);
     for (uint32_t i = 0; i < terms.count; i++) {
         const float *values = random_floats(&random, 3, 0);
-        items[i] = (Term){values[0], fabsf(values[1]), fabsf(values[2])};
+        items[i] =
+            (Term){values[0], fabsf(values[1]), fabsf(values[2]), fabsf(values[2]) / (1.0F + terms.has_gaps)};
     }
     const float *ends = random_floats(&random, (size_t)terms.count * 2 * MAX_CODES, INFINITY);
     kernel->fill_table(terms, ends, MAX_CODES, 150, results->entries);
@@ -113,7 +115,9 @@ static void try_bounds(const Kernel *kernel, uint64_t random, void *to) {
     for (int i = 0; i < FANOUT; i++)
         results->min_keys[i] = kernel->min_key(results->keys, results->keys[i] + i % 2);
     results->within[0] = kernel->keys_within(results->keys, results->keys[5]);
-    results->within[1] = kernel->bound_rows(terms, ends, (float)terms.count * 0.6F, results->bounds);
+    results->within[1] =
+        kernel->bound_rows(terms, random_floats(&random, (size_t)terms.count * LEAF_ROWS, NAN),
+                           (float)terms.count * 0.6F, results->bounds);
     results->within[2] = kernel->rows_within(results->bounds, results->bounds[9]);
 
     uint32_t keys[MOST_FEW_NEIGHBORS], count = 1 + random_below(&random, MOST_FEW_NEIGHBORS);
@@ -138,15 +142,16 @@ static void try_distances(const Kernel *kernel, uint64_t random, void *to) {
     measure.weight = random_doubles(&random, length, 0);
     measure.scale = random_doubles(&random, length, 1e-3);
     measure.cap = random_doubles(&random, length, 9);
+    measure.gap = random_doubles(&random, length, 0);
     const void *rows[2 * ROW_BATCH];
     for (int i = 0; i < COUNT(rows); i++) rows[i] = random_doubles(&random, length, NAN);
     kernel->sum_scalars(&measure, length, rows, COUNT(rows), results->scalars);
-    const float *vector = random_floats(&random, length, 0);
-    results->vector = kernel->sum_vector(&measure, vector, length, INFINITY);
-    results->abandoned = kernel->sum_vector(&measure, vector, length, results->vector / 2);
-    REQUIRE(kernel->sum_vector(&measure, vector, length, results->vector) == results->vector,
-            "stopped at the limit");
-    kernel->multiply_vector(measure.value, vector, length, results->products);
+    Elements vector = {random_floats(&random, length, 0), length, random_below(&random, 2)};
+    if (vector.doubles) vector.items = random_doubles(&random, length, 0);
+    results->vector = kernel->sum_vector(&measure, vector, INFINITY);
+    results->abandoned = kernel->sum_vector(&measure, vector, results->vector / 2);
+    REQUIRE(kernel->sum_vector(&measure, vector, results->vector) == results->vector, "stopped at the limit");
+    kernel->multiply_vector(measure.value, vector, results->products);
 }
 
 TEST(kernels_agree_on_distances) {

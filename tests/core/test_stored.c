@@ -47,6 +47,7 @@ static const Recipe stored_recipes[] = {
     {.shapes = "USTKOBC", 64, L1, NORMALIZE_ZSCORE},
     {.shapes = "uVc", 1500, .bins = 1024},
     {.shapes = "W", 300, COSINE},
+    {.shapes = "HEZQDV", 5500},
     {.shapes = "ut", 17000, .bins = 2},
 };
 
@@ -74,7 +75,7 @@ TEST(the_bytes_are_laid_out_as_documented) {
     static const double values[] = {10, 14, NAN, 12, 11};
     Sample *sample = sample_create((Recipe){.shapes = "u", COUNT(values), .bins = 2}, 0);
     memcpy(sample->rows, values, sizeof values);
-    Stored expected = {ALLOCATE(uint8_t, 256), 0};
+    Stored expected = {ALLOCATE(uint8_t, 512), 0};
     APPEND(&expected, uint32_t, 5, 1, 2, 0, 0, 0);
     APPEND(&expected, double, 12, 0.25, 10, 14);
     APPEND(&expected, uint32_t, 0, 1);
@@ -85,6 +86,15 @@ TEST(the_bytes_are_laid_out_as_documented) {
     APPEND(&expected, uint8_t, 1, 0, 3, 6, 9, 12);
     APPEND(&expected, float, -0.5F, 0.5F);
     append(&expected, (uint8_t[LEAF_ROWS]){0, 1, 2, 1, 0}, LEAF_ROWS);
+    APPEND(&expected, uint32_t, 1, 2, 2, 1);
+    APPEND(&expected, double, 12, 0.25, -0.25, 0.5625, 4, 0, 0, 0, NAN, NAN);
+    for (uint32_t side = 0; side < 2; side++) {
+        double extreme = side ? 14 : -10;
+        APPEND(&expected, double, extreme, extreme);
+        APPEND(&expected, uint32_t, 4, 0, 1);
+        APPEND(&expected, double, extreme);
+        APPEND(&expected, uint32_t, side);
+    }
     Stored stored = build_and_store(sample);
     ck_assert_uint_eq(stored.size, expected.size);
     ck_assert_mem_eq(stored.bytes, expected.bytes, stored.size);
@@ -152,7 +162,9 @@ TEST_EACH(an_audit_allows_for_another_parser_and_no_more, 2) {
     Stored stored = build_and_store(sample);
     for (uint32_t position = 0; position < 12; position++) {
         double *value = sample_row(sample, position);
-        for (int ulps = -PARSING_ULPS - 1; ulps <= PARSING_ULPS + 1; ulps++) {
+        for (int ulps = -2 * PARSING_ULPS - 1; ulps <= 2 * PARSING_ULPS + 1; ulps++) {
+            // The allowance is relative, so it is up to twice as many ulps.
+            if (abs(ulps) > PARSING_ULPS && abs(ulps) <= 2 * PARSING_ULPS) continue;
             nudge(value, ulps);
             REQUIRE(passes_audit(sample, load_settled(sample, stored), budget) == (abs(ulps) <= PARSING_ULPS),
                     "%.17g, after %d ulps", *value, ulps);

@@ -56,12 +56,8 @@ static Status fill_report(Report *report, Index *index, Report *earlier) {
         fillings->fields.items[c].shape = source_shape(&index->source, c);
         if (!fillings->fields.items[c].shape.kind->write) TRY(fetch_spellings(fillings, index, c));
     }
-    for (size_t i = 0; i < imputation->count; i++) {
-        const Gap *gap = imputation->gaps + i;
-        if (!i || gap->slot != gap[-1].slot)
-            report->groups[report->group_count++] = (Group){index->model->ids[gap->slot], 0, i};
-        report->groups[report->group_count - 1].size++;
-    }
+    for (size_t i = 0; i < imputation->count; i++)
+        report_add_member(report, index->model->ids[imputation->gaps[i].slot], i);
     return SQLITE_OK;
 }
 

@@ -5,6 +5,12 @@ Status report_reserve_groups(Report *report, size_t count) {
     return report->groups ? SQLITE_OK : SQLITE_NOMEM;
 }
 
+void report_add_member(Report *report, int64_t id, size_t position) {
+    if (!report->group_count || report->groups[report->group_count - 1].id != id)
+        report->groups[report->group_count++] = (Group){id, 0, position};
+    report->groups[report->group_count - 1].size++;
+}
+
 Status report_group_by_slot(Report *report, const Model *model, const uint32_t *sizes) {
     uint32_t *slots = NULL;
     TRY(report_reserve_groups(report, model->row_count));

@@ -37,8 +37,9 @@ typedef struct ReportKind {
     int required_arguments;
     size_t contents_size;
     bool can_do_one_row;
+    bool describes_source; /* it makes no searches, and works however many values are bad */
 
-    /* An argument that was not given is NULL. */
+    /* An argument that was not given is NULL. The function is NULL if there is only the name. */
     Status (*read_arguments)(Host *host, sqlite3_value **given, ReportArguments *arguments);
     /* `earlier`, if set, is another row's report on the same revision, whose work may be taken over. */
     Status (*fill)(Report *report, Index *index, Report *earlier);
@@ -52,6 +53,9 @@ static inline uint32_t report_count(const Report *report) {
 }
 
 Status report_reserve_groups(Report *report, size_t count);
+
+/* For a kind that keeps its rows in one array, by ascending id. */
+void report_add_member(Report *report, int64_t id, size_t position);
 
 /* A group for each row, whose `first` is its slot. `sizes` is by slot; without it, each has one member. */
 Status report_group_by_slot(Report *report, const Model *model, const uint32_t *sizes);

@@ -51,7 +51,9 @@ Status report_obtain(ReportCache *cache, const ReportKind *kind, Index *index, R
     bool one_row = id && kind->can_do_one_row;
     SharedReport **place = place_for(cache, index, arguments);
     bool asked_before = answers(*place, index, arguments);
-    TRY(index_sync(index, one_row || asked_before ? DEMAND_ALL_VALUES : DEMAND_ALL_SEARCHES));
+    TRY(kind->describes_source
+            ? index_sync_despite_bad_values(index, DEMAND_FEW_ROWS)
+            : index_sync(index, one_row || asked_before ? DEMAND_ALL_VALUES : DEMAND_ALL_SEARCHES));
     Report wanted = {.arguments = arguments, .only = NO_SLOT};
     if (one_row) TRY(model_find(index->model, *id, &wanted.only));
     if (one_row && wanted.only == NO_SLOT) return SQLITE_OK;

@@ -6,9 +6,11 @@
 #include "vtab/reports/graph_report.h"
 #include "vtab/reports/impute_report.h"
 #include "vtab/reports/kmeans_report.h"
+#include "vtab/reports/problems_report.h"
 #include "vtab/reports/report_cache.h"
 
-const ReportKind *const report_kinds[] = {&graph_report, &kmeans_report, &impute_report, NULL};
+const ReportKind *const report_kinds[] = {&graph_report, &kmeans_report, &impute_report, &problems_report,
+                                          NULL};
 
 /* An argument's role is its position, as a digit. */
 enum { ROLE_FIRST_ARGUMENT = '0', ROLE_ONE_ID = '=' };
@@ -139,7 +141,7 @@ static Status start_cursor(ReportCursor *cursor, Host *host, const char *roles, 
         cursor->given[i] = sqlite3_value_dup(given[i]);
         if (given[i] && !cursor->given[i]) return SQLITE_NOMEM;
     }
-    TRY(kind->read_arguments(host, given, &cursor->arguments));
+    if (kind->read_arguments) TRY(kind->read_arguments(host, given, &cursor->arguments));
     Cell name;
     TRY(cell_of_value(given[0], &name));
     cursor->question = hash_bytes(&cursor->arguments, sizeof cursor->arguments,
