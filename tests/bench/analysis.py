@@ -108,6 +108,7 @@ def check_imputed(source: Source, cells: list[Any], gaps: Array) -> None:
     for row, column in wanted[::len(wanted) // 20 + 1]:
         donors = np.flatnonzero(~np.isnan(table.rows[:, column]))
         nearest = donors[np.argsort(table.distances(table.rows[row], donors), kind="stable")[:IMPUTE_K]]
+        nearest = donors if table.blank[row] else nearest
         expect_close("whether a cell is NULL", filled[row, column] is None, len(donors) == 0)
         if len(donors):
             expect_close("an imputed cell", filled[row, column], table.rows[nearest, column].mean())

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import json
 import shutil
 import sqlite3
 import tempfile
@@ -12,7 +13,7 @@ from typing import Any, Callable, Iterable, Sequence
 
 import numpy as np
 
-from datasets import Array, Table
+from datasets import Array, Figures, Table
 from measure import Timing, expect_close, timed
 
 # Every timed connection runs these, so that neither side is waiting for the disk.
@@ -96,6 +97,8 @@ class Database:
 
 
 def column_names(table: Table) -> list[str]:
+    if table.is_place:
+        return ["lat", "lon"]
     return ["v"] if table.is_vector else [f"a{number}" for number in range(table.width)]
 
 
@@ -129,22 +132,32 @@ class Source(Database):
         self.rows("SELECT aura_config('threads', ?)", self.threads)
 
     def build(self, bins: int | None = None) -> Timing:
-        options = [f"columns=({', '.join(self.columns)})"]
+        options = ["records"]
+        options += [] if self.table.is_place else [f"columns=({', '.join(self.columns)})"]
         options += [f"bins={bins}"] if bins else []
         options += [f"categorical={self.columns[-1]}"] if self.table.categorical else []
         options += ["normalize=range"] if self.table.by_range else []
         self.rows("DROP TABLE IF EXISTS nn")
-        sql = f"CREATE VIRTUAL TABLE nn USING aura_knn(records, {', '.join(options)})"
+        sql = f"CREATE VIRTUAL TABLE nn USING aura_knn({', '.join(options)})"
         timing = timed(lambda: self.rows(sql))
         self.build_seconds = timing.seconds
         return timing
 
+    def describe(self) -> None:
+        """Gives the table the figures that the index measures distances by."""
+        if self.table.needs_figures:
+            columns = json.loads(self.value("SELECT aura_info('nn')"))["columns"]
+            self.table = replace(self.table, figures=Figures.of(columns))
+
     def verify(self, k: int = 100) -> None:
+        self.describe()
         query = self.queries[0]
         ids, found = np.array(self.rows(NEAREST.format(k), query.tobytes())).reshape(-1, 2).T
         truth = self.table.distances(query)
-        expect_close("nearest distances", found, np.sort(truth)[:k])
-        expect_close("the neighbours' own distances", found, truth[ids.astype(int) - 1])
+        # Formulas for an arc differ in their rounding, though by far less than a millimetre.
+        slack = 1e-6 if self.table.is_place else 1e-12
+        expect_close("nearest distances", found, np.sort(truth)[:k], absolute=slack)
+        expect_close("the neighbours' own distances", found, truth[ids.astype(int) - 1], absolute=slack)
 
     def verify_after_writes(self) -> None:
         """Reads the source back and checks the index against what it now holds."""
@@ -183,6 +196,17 @@ class Source(Database):
         terms = [f"(r.{name} - ?{n}) * (r.{name} - ?{n}) * {scale ** -2:.17g}" for n, (name, scale) in scales]
         sql = f"SELECT id, {' + '.join(terms)} FROM records r WHERE {condition} ORDER BY 2 LIMIT {k}"
         return [squared ** 0.5 for squared in self.each(sql, count, self.queries[:count].tolist())]
+
+
+def described(space: Workspace, table: Table) -> Table:
+    """The table with its figures, which peers and brute force need."""
+    if not table.needs_figures:
+        return table
+    source = Source(space, table)
+    source.build()
+    source.describe()
+    source.connection.close()
+    return source.table
 
 
 def indexed(space: Workspace, table: Table, bins: int | None = None, threads: int = 1) -> Source:

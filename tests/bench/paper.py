@@ -1,7 +1,7 @@
 """Repeats the experiments of the paper's Tables 3 to 6, and rewrites docs/paper.md."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -177,8 +177,8 @@ def main() -> None:
 
     def experiment(name: str) -> Experiment:
         space.clear()
-        return Experiment(space, datasets.load(name, SMOKE_ROWS if arguments.smoke else None),
-                          10 if arguments.smoke else 200)
+        table = datasets.load(name, SMOKE_ROWS if arguments.smoke else None)
+        return Experiment(space, replace(table, by_range=True), 10 if arguments.smoke else 200)
     rows = measure_bins("REAL", experiment(datasets.REAL))
     letter = experiment("letter")
     rows += measure_bins("letter", letter)

@@ -103,7 +103,7 @@ def fill_vec(bench: Bench, chunk: int, path: Path) -> Timing:
     """Times filling sqlite-vec from a table of vectors that are already scaled and packed."""
     table = bench.table
     rows, queries = table.for_peers
-    packed = bench.space.cached(f"{table.digest}-packed.db",
+    packed = bench.space.cached(f"{table.peers_digest}-packed.db",
                                 partial(write_tables, columns=["v"], packed=rows))
     database = Database(path, bench.sqlite_vec, queries)
     database.rows("ATTACH ? AS source", str(packed))
@@ -114,7 +114,8 @@ def fill_vec(bench: Bench, chunk: int, path: Path) -> Timing:
 
 
 def vec(bench: Bench, chunk: int) -> Database:
-    path = bench.space.cached(f"{bench.table.digest}-vec{chunk}.db", partial(fill_vec, bench, chunk))
+    path = bench.space.cached(f"{bench.table.peers_digest}-vec{chunk}.db",
+                              partial(fill_vec, bench, chunk))
     return Database(path, bench.sqlite_vec, bench.table.for_peers[1])
 
 

@@ -14,7 +14,7 @@ HEADER = ["table", "work", "auraknn", "beside", "ratio", "note"]
 # Each block of the page, and the sections that it lists line by line.
 LISTS = {
     "search": ["search", "hnsw", "interfaces", "build", "open", "vectors"],
-    "filters": ["filters", "radius", "messy"],
+    "filters": ["filters", "radius", "messy", "places"],
     "writes": ["writes", "messy-writes", "cache"],
     "jobs": ["outliers", "few-outliers", "impute", "graph", "znp", "kmeans", "kmeans-graph"],
     "scaling": ["scaling"],

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import datasets
 import grid
 from context import SMOKE_ROWS, Bench, parse_choices
-from database import Database, Workspace
+from database import Database, Workspace, described
 from measure import WrongAnswer
 from results import Results, processor
 from sections import SECTIONS
@@ -54,15 +54,17 @@ def main() -> int:
     results = Results.read(arguments.directory / "results.json")
     results.machine = describe_machine(space, sqlite_vec)
     print(results.machine)
-    load = functools.lru_cache(2)(datasets.load)
+
+    @functools.lru_cache(2)
+    def load(name: str) -> datasets.Table:
+        return described(space, datasets.load(name, SMOKE_ROWS if arguments.smoke else None))
     passed, failed, measured = 0, 0, []
     for section in arguments.sections or SECTIONS:
         measure, tables = SECTIONS[section]
         print(f"\n== {section}", flush=True)
         start = time.perf_counter()
         for name in arguments.tables.split(",") if arguments.tables else tables:
-            bench = Bench(section, load(name, SMOKE_ROWS if arguments.smoke else None), space,
-                          arguments.smoke, arguments.patience,
+            bench = Bench(section, load(name), space, arguments.smoke, arguments.patience,
                           sqlite_vec, arguments.client.resolve(), arguments.graphless.resolve())
             try:
                 measure(bench)

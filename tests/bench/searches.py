@@ -53,7 +53,7 @@ def tuned_hnsw(bench: Bench, links: int, kth: Array) -> peers.Searcher:
     """hnswlib at the smallest ef that reaches the recall on the very queries that are timed."""
     table = bench.table
     index = hnswlib.Index("l2", table.width)
-    index.load_index(str(bench.space.cached(f"{table.digest}-hnsw{links}",
+    index.load_index(str(bench.space.cached(f"{table.peers_digest}-hnsw{links}",
                                             partial(write_hnsw, table, links))))
     index.set_num_threads(1)
 

@@ -8,6 +8,7 @@ import graphs
 import grid
 import growth
 import interfaces
+import places
 import searches
 import writes
 from context import Bench
@@ -28,6 +29,7 @@ SECTIONS: dict[str, tuple[Callable[[Bench], None], list[str]]] = {
     "filters": (filters.filters, [REAL]),
     "radius": (filters.radius, [REAL, "letter", "shuttle"]),
     "messy": (filters.messy, [REAL]),
+    "places": (places.places, ["places-1000000"]),
     "writes": (writes.writes, [REAL]),
     "messy-writes": (writes.messy_writes, ["heavy-200000x14"]),
     "cache": (writes.small_cache, ["uniform-2000000x14"]),
