@@ -43,7 +43,7 @@ static void expect_random_queries(sqlite3 *db, Model model, Random *random, int 
 
 // Indexes model.table as `nn`, with the options that spell out the model.
 static void create_index(sqlite3 *db, Model model, int bins) {
-    static const char *const normalizations[] = {"range", "zscore", "none"}, *const metrics[] = {"l2", "l1",
+    static const char *const normalizations[] = {"robust", "range", "zscore", "none"}, *const metrics[] = {"l2", "l1",
                                                                                                  "cosine"};
     const char *categorical = "", *weights = "";
     for (int i = 0; model.shapes[i]; i++) {

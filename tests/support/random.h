@@ -21,7 +21,9 @@ enum { RANDOM_VECTOR_LENGTH = 12 };
 // `shapes` has a letter for each of the columns c0, c1, ...; a capital makes a fifth of the cells NULL.
 //   u  uniform in [0, 1)      s  skewed over many magnitudes     t  tied: integers 0 to 4
 //   k  constant               g  bell-shaped around -50          c  one of six categories
-//   v  a float32 BLOB of RANDOM_VECTOR_LENGTH elements
+//   x  uniform, but for a few wild values                        l  counts, for the type `log`
+//   d  a date                 n  a latitude                      e  a longitude
+//   v, h, w, i, j  a vector of RANDOM_VECTOR_LENGTH elements: float32, float16, float64, int8 or JSON
 // The table has no other column, and its rowids run from 1.
 void create_random_table(sqlite3 *db, Random *random, const char *table, const char *shapes, int rows);
 void insert_random_rows(sqlite3 *db, Random *random, const char *table, const char *shapes, int rows);
