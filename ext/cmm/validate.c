@@ -149,8 +149,8 @@ const char *model_flaw(const Model *model) {
     const char *flaw = flaw_in_slots(model);
     if (!flaw) flaw = flaw_in_codes(model);
     if (!flaw) flaw = flaw_in_tree(model);
-    if (!flaw && !model->unaudited) flaw = flaw_in_census(model);
     if (!flaw && !model->unaudited) flaw = flaw_in_values(model);
+    if (!flaw && !model->unaudited) flaw = flaw_in_census(model);
     return flaw;
 }
 

@@ -22,7 +22,8 @@ static Status count_rows(RowSource *source, uint32_t *rows) {
 }
 
 static Status scan_rows(RowSource *source, RowVisitor *visit, void *context) {
-    const Sample *sample = (Sample *)source;
+    Sample *sample = (Sample *)source;
+    sample->scans++;
     for (uint32_t i = 0; i < sample->capacity; i++)
         if (sample->present[i]) TRY(visit(context, sample_id(i), sample_row(sample, i)));
     return STATUS_OK;
@@ -150,7 +151,7 @@ void sample_aim(Sample *sample, Probe *probe) {
         sample_random_row(sample, fresh);
         bool stored = sample->present[position] && random_below(&sample->random, 2);
         probe_aim_at_row(probe, stored ? sample_row(sample, position) : fresh);
-    } while (!probe->present);
+    } while (!probe->present && probe->model->searchable_count);
 }
 
 double true_distance(const Probe *probe, const void *row) {

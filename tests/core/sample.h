@@ -36,7 +36,7 @@ typedef struct {
     uint32_t capacity; // positions; the first `rows` start out present
     bool *present;
     uint8_t *rows;
-    uint64_t fetches, polls, polled_microseconds;
+    uint64_t scans, fetches, polls, polled_microseconds;
 } Sample;
 
 // It is freed when the test ends.

@@ -74,6 +74,8 @@ static const struct {
     {{.shapes = "USTKOBC", 700, L1, NORMALIZE_ZSCORE, .weighted = true}, WHOLE_CACHE, 1, false},
     {{.shapes = "tTc", 3000, .bins = 200}, 0, 2, false},
     {{.shapes = "uVsC", 5000, L2, NORMALIZE_ZSCORE}, 300000, 2, false},
+    {{.shapes = "HEPDZ", 4000, L1}, WHOLE_CACHE, 2, false},
+    {{.shapes = "QhE", 3000, L2, NORMALIZE_ZSCORE}, 0, 2, false},
     {{.shapes = "W", 2500, COSINE}, WHOLE_CACHE, 2, false},
     {{.shapes = "uSb", 20000}, WHOLE_CACHE, 3, false},
     {{.shapes = "uuuuuuuuuuuuuUUtc", 30000}, WHOLE_CACHE, 3, true},
@@ -232,6 +234,18 @@ static const char *break_model(Model *model, int way) {
     case 10:
         quantiser_ranges(&model->quantiser, 0)[5] -= 1;
         return "rise";
+    case 11:
+        slot_exclude(model->searchable, 5);
+        return "blank";
+    case 12:
+        model->code_counts[3]++;
+        return "under a code";
+    case 13:
+        model->profiles[1].tails[SIDE_HIGH].edge -= 0.1;
+        return "not listed";
+    case 14:
+        model->profiles[1].tails[SIDE_LOW].ties++;
+        return "ties";
     default:
         return NULL;
     }
@@ -241,7 +255,7 @@ TEST(the_validator_names_each_broken_invariant) {
     Sample *sample = sample_create((Recipe){.shapes = "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu", 12000}, 5);
     Model *sound = sample_build(sample, WHOLE_CACHE);
     expect_no_flaw(sound);
-    for (int way = 0; way <= 10; way++) {
+    for (int way = 0; way <= 14; way++) {
         Model *model = NULL;
         MUST(model_copy(sound, &model));
         MUST(model_find(model, 0, &(uint32_t){0}));
