@@ -14,6 +14,8 @@ static const char *const statement_sql[PARSER_STATEMENTS] = {
     /* 8 asks for strictly valid JSONB. */
     [PARSE_JSONB] = ("SELECT json(?1), (SELECT min(type <> 'text') AND max(type IN ('integer', 'real')) "
                      "FROM json_tree(?1)) WHERE json_valid(?1, 8)"),
+    [PARSE_DATE] = "SELECT julianday(?)",
+    [FORMAT_DATE] = "SELECT replace(datetime(?), ' 00:00:00', '')",
 };
 
 void parser_free(Parser *parser) {
@@ -31,17 +33,29 @@ static Status open_connection(Parser *parser) {
     return status;
 }
 
-static Status run(Parser *parser, ParserStatement which, Text input, StatementVisitor *visit, void *context) {
+static Status bind_cell(sqlite3_stmt *statement, const Cell *cell) {
+    Text text = cell->text;
+    if (cell_is_number(cell)) return sqlite3_bind_double(statement, 1, cell->number);
+    if (cell->type == SQLITE_BLOB)
+        return sqlite3_bind_blob64(statement, 1, text.bytes, text.size, SQLITE_STATIC);
+    return sqlite3_bind_text64(statement, 1, text.bytes, text.size, SQLITE_STATIC, SQLITE_UTF8);
+}
+
+static Status run_on_cell(Parser *parser, ParserStatement which, const Cell *input, StatementVisitor *visit,
+                          void *context) {
     sqlite3_stmt **statement = parser->statements + which;
     if (!parser->host.db) TRY(open_connection(parser));
     if (!*statement) TRY(host_prepare(&parser->host, statement, "%s", statement_sql[which]));
     ASSERT(!sqlite3_stmt_busy(*statement));
-    TRY(which == PARSE_JSONB
-            ? sqlite3_bind_blob64(*statement, 1, input.bytes, input.size, SQLITE_STATIC)
-            : sqlite3_bind_text64(*statement, 1, input.bytes, input.size, SQLITE_STATIC, SQLITE_UTF8));
+    TRY(bind_cell(*statement, input));
     Status status = host_each(&parser->host, *statement, visit, context);
     sqlite3_clear_bindings(*statement);
     return status == STATUS_SQL_FAILED ? STATUS_UNREADABLE : status;
+}
+
+static Status run(Parser *parser, ParserStatement which, Text input, StatementVisitor *visit, void *context) {
+    Cell cell = {.type = which == PARSE_JSONB ? SQLITE_BLOB : SQLITE_TEXT, .text = input};
+    return run_on_cell(parser, which, &cell, visit, context);
 }
 
 static Status take_number(void *cell, sqlite3_stmt *row) {
@@ -51,6 +65,37 @@ static Status take_number(void *cell, sqlite3_stmt *row) {
 
 Status parse_number(Parser *parser, const char *text, Cell *cell) {
     return run(parser, PARSE_NUMBER, text_from(text), take_number, cell);
+}
+
+static Status take_days(void *days, sqlite3_stmt *row) {
+    if (sqlite3_column_type(row, 0) == SQLITE_NULL) return STATUS_UNREADABLE;
+    *(double *)days = sqlite3_column_double(row, 0);
+    return STATUS_STOP;
+}
+
+Status parse_date(Parser *parser, const Cell *cell, double *days) {
+    Text text = cell->text;
+    /* A word would read the clock, and SQLite would stop reading at a NUL. */
+    bool figures =
+        cell->type == SQLITE_TEXT && text.size && *text.bytes <= '9' && !memchr(text.bytes, 0, text.size);
+    return figures || cell_is_number(cell) ? run_on_cell(parser, PARSE_DATE, cell, take_days, days)
+                                           : STATUS_UNREADABLE;
+}
+
+static Status take_text(void *copy, sqlite3_stmt *row) {
+    const char *text = NULL;
+    TRY(column_text(row, 0, &text));
+    TRY(replace_text(copy, "%s", text));
+    return STATUS_STOP;
+}
+
+Status format_date(Parser *parser, double days, char **text) {
+    /* datetime drops a fraction of a second, so that a mean just short of midnight would be the day before.
+     */
+    const double half_a_second = 0.5 / 86400;
+    const double last_second = 5373484.5 - 2 * half_a_second; /* of the year 9999 */
+    Cell cell = {.type = SQLITE_FLOAT, .number = LESSER(days + half_a_second, last_second)};
+    return run_on_cell(parser, FORMAT_DATE, &cell, take_text, text);
 }
 
 typedef struct Walk {

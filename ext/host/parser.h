@@ -1,7 +1,7 @@
 /*
- * SQLite's own readers of numbers and JSON, on a private in-memory connection that is opened on first use.
- * The caller's will not do: it may have a table or a function of the same name, and SQLite leaves json_each
- * pointing at a freed schema after sqlite3_deserialize.
+ * SQLite's own readers of numbers, dates and JSON, on a private in-memory connection that is opened on first
+ * use. The caller's will not do: it may have a table or a function of the same name, and SQLite leaves
+ * json_each pointing at a freed schema after sqlite3_deserialize.
  */
 #ifndef AURAKNN_PARSER_H
 #define AURAKNN_PARSER_H
@@ -15,6 +15,8 @@ typedef enum {
     PARSE_INNER_ITEMS,
     PARSE_LENGTH,
     PARSE_JSONB,
+    PARSE_DATE,
+    FORMAT_DATE,
     PARSER_STATEMENTS
 } ParserStatement;
 
@@ -28,6 +30,12 @@ void parser_free(Parser *parser);
 
 /* Makes the cell a number, if `text` is wholly one in SQL's notation. */
 Status parse_number(Parser *parser, const char *text, Cell *cell);
+
+/* What julianday makes of a cell, or STATUS_UNREADABLE. Words such as 'now' are never dates. */
+Status parse_date(Parser *parser, const Cell *cell, double *days);
+
+/* As YYYY-MM-DD, with the time unless it is midnight, for the caller to free. */
+Status format_date(Parser *parser, double days, char **text);
 
 /* An array's element, or an object's member. */
 typedef struct JsonItem {

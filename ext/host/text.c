@@ -38,6 +38,10 @@ bool text_equals(Text text, const char *other) {
     return text.size == strlen(other) && sqlite3_strnicmp(text.bytes, other, (int)text.size) == 0;
 }
 
+bool name_matches(const char *written, const char *column) {
+    return sqlite3_stricmp(written, column) == 0 || text_equals(text_trimmed(text_from(column)), written);
+}
+
 int find_word(const char *const *words, Text word) {
     for (int i = 0; words[i]; i++)
         if (text_equals(word, words[i])) return i;

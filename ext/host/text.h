@@ -31,6 +31,9 @@ bool text_skip_prefix(Text *text, const char *prefix);
 bool text_equals(Text text, const char *other);
 int find_word(const char *const *words, Text word);
 
+/* Whether what a user wrote names a column. A header such as "a, b" leaves blanks in the column's name. */
+bool name_matches(const char *written, const char *column);
+
 /* How many bytes of it a message shows, as the precision of "%.*s". It never splits a character. */
 int text_shown(Text text);
 

@@ -8,19 +8,27 @@ static bool is_longitude(const Field *field) {
     return field->shape.kind == kinds + KIND_LONGITUDE;
 }
 
-static Column field_column(const Source *source, size_t field) {
+static double field_weight(const Source *source, const Field *field) {
+    /* A mismatch counts 1, and two typical numbers lie about a quarter of their range apart. */
+    const double detected_category_weight = 0.25;
     const Options *options = &source->reader.options;
-    Shape shape = source_shape(source, field);
-    bool place = shape.kind->traits.place;
-    Column column = {.traits = shape.kind->traits, .width = place ? PLACE_AXES : shape.width, .weight = 1};
+    const Kind *kind = field->shape.kind;
+    const Item *given = list_find(&options->weights, field->original);
+    if (!given && kind && kind->traits.place)
+        given = list_find(&options->weights, source->fields.items[field->shape.partner].original);
     /* Weighting the only vector changes no angle. */
-    for (size_t i = 0; i < options->weights.count && !options->metric->unit_vectors; i++) {
-        const char *name = options->weights.items[i].name;
-        if (sqlite3_stricmp(name, source->fields.items[field].original) == 0 ||
-            (place && sqlite3_stricmp(name, source->fields.items[shape.partner].original) == 0))
-            column.weight = options->weights.items[i].number;
-    }
-    return column;
+    if (given) return options->metric->unit_vectors ? 1 : given->number;
+    bool by_range = options->normalize == NORMALIZE_ROBUST || options->normalize == NORMALIZE_RANGE;
+    bool detected_category =
+        kind && kind->traits.by_equality && !list_has(&options->categorical, field->original);
+    return by_range && detected_category ? detected_category_weight : 1;
+}
+
+static Column field_column(const Source *source, size_t field) {
+    Shape shape = source_shape(source, field);
+    return (Column){.traits = shape.kind->traits,
+                    .width = shape.kind->traits.place ? PLACE_AXES : shape.width,
+                    .weight = field_weight(source, source->fields.items + field)};
 }
 
 /* A longitude is read into the attribute after its latitude's. */
@@ -48,7 +56,10 @@ Status source_arrange(Source *source) {
     for (uint32_t i = 0; i < source->fields.count; i++) {
         Field *field = source->fields.items + i;
         TRY(field_find_markers(field, options));
-        if (list_has(&options->categorical, field->original)) field->shape = shape_of(KIND_CATEGORY, 1);
+        /* Format 1 stored every scalar as a number. */
+        if (list_has(&options->categorical, field->original) &&
+            field->shape.kind != kinds + KIND_CATEGORY_WITH_GAPS)
+            field->shape = shape_of(KIND_CATEGORY, 1);
         if (is_longitude(field)) continue;
         field->column = layout->column_count++;
         source->column_fields[field->column] = i;
@@ -67,42 +78,11 @@ Status source_arrange(Source *source) {
     layout_arrange(layout);
     locate_fields(source);
     if (layout->metric->unit_vectors && (layout->column_count != 1 || layout->ranked))
-        return REFUSE(source->host,
-                      "aura_knn: metric=cosine needs an index of one vector column (float32 BLOBs), as in "
-                      "columns=embedding");
+        return REFUSE(source->host, "aura_knn: metric=cosine needs an index of one vector column, as in "
+                                    "columns=embedding");
     free(source->row);
     source->row = calloc(1, layout->row_size);
     return source->row ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-typedef struct Discovery {
-    Source *source;
-    Field *field;
-} Discovery;
-
-static Status take_shape(void *context, sqlite3_stmt *row) {
-    const Discovery *discovery = context;
-    Cell cell;
-    TRY(cell_of_column(row, 0, &cell));
-    TRY(kind_recognise(&discovery->source->reader, discovery->field, &cell));
-    return discovery->field->shape.kind ? STATUS_STOP : SQLITE_OK;
-}
-
-Status source_discover_shapes(Source *source) {
-    const Options *options = &source->reader.options;
-    for (size_t i = 0; i < source->fields.count; i++) {
-        Field *field = source->fields.items + i;
-        if (field->shape.kind || list_has(&options->categorical, field->original)) continue;
-        if (!list_has(&options->columns, field->original)) {
-            field->shape = shape_of(KIND_NUMBER, 1);
-            continue;
-        }
-        TRY(field_find_markers(field, options));
-        TRY(host_query(source->host, take_shape, &(Discovery){source, field},
-                       "SELECT r.\"%w\" FROM \"%w\".\"%w\" r NOT INDEXED", field->name, source->schema,
-                       source->table));
-    }
-    return source_arrange(source);
 }
 
 void append_column_name(sqlite3_str *json, const Source *source, uint32_t column) {

@@ -7,9 +7,6 @@
 /* Call whenever the table's name or its fields have changed. */
 Status source_arrange(Source *source);
 
-/* Gives a shape to each field that has none, by the options or else by its values, and arranges them. */
-Status source_discover_shapes(Source *source);
-
 /* As a JSON string. A place has both its fields' names, with a comma between. */
 void append_column_name(sqlite3_str *json, const Source *source, uint32_t column);
 

@@ -1,5 +1,8 @@
 #include "source/detect.h"
 
+#include "source/places.h"
+#include "source/shapes.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,6 +26,7 @@ typedef struct Detection {
     Source *source;
     const Table *table;
     Candidate *candidates;
+    bool *added;
     Candidate *subject;     /* of a query on one column */
     Candidate *first, *end; /* of a query on several */
 } Detection;
@@ -167,7 +171,7 @@ static Status judge(Detection *detection, Candidate *candidate, const TableColum
 
 static const char *reason_to_pass_over(const Options *options, const TableColumn *column) {
     if (list_has(&options->exclude, column->name)) return "named in exclude";
-    if (options->columns.count) return "not named in columns";
+    if (options->columns.count && !options->columns.star) return "not named in columns";
     if (column->primary_key) return "primary key";
     if (column->foreign_key) return "foreign key";
     return is_key_name(column->name) ? "its name suggests a key" : NULL;
@@ -179,8 +183,7 @@ static Status judge_columns(Detection *detection, bool hopeful) {
     for (size_t i = 0; i < table->count; i++) {
         Candidate *candidate = detection->candidates + i;
         const TableColumn *column = table->columns + i;
-        if (list_has(&options->columns, column->name) || list_has(&options->categorical, column->name))
-            continue;
+        if (options_name_column(options, column->name)) continue;
         candidate->field = (Field){.name = column->name, .original = column->name};
         candidate->reason = reason_to_pass_over(options, column);
         candidate->open = !candidate->reason;
@@ -227,24 +230,44 @@ static Status check_names(const Detection *detection, const char *option, const 
     for (size_t i = 0; i < list->count; i++) {
         const char *name = item_column(list->items + i, by_name);
         if (!name) continue;
-        if (!table_column(detection->table, name))
+        if (!table_column_meant(detection->table, name))
             return refuse_with_columns(detection,
                                        sqlite3_mprintf("no such column \"%w\" in %s", name, option));
         for (size_t earlier = 0; earlier < i && list != &options->missing; earlier++)
             if (sqlite3_stricmp(item_column(list->items + earlier, by_name), name) == 0)
                 return REFUSE(detection->source->host, "aura_knn: column \"%w\" is named twice in %s", name,
                               option);
-        if (!by_name && list != &options->exclude && list_has(&options->exclude, name))
+        if (list != &options->exclude && list != &options->weights && list != &options->missing &&
+            list_has(&options->exclude, name))
             return REFUSE(detection->source->host, "aura_knn: column \"%w\" is named in both %s and exclude",
                           name, option);
     }
     return SQLITE_OK;
 }
 
-static Status add_named(const Detection *detection, const List *list, const List *unless_in) {
-    for (size_t i = 0; i < list->count; i++) {
-        const char *name = table_column(detection->table, list->items[i].value)->name;
-        if (!list_has(unless_in, name)) TRY(fields_add(&detection->source->fields, name, name));
+static Status add_field(const Detection *detection, const TableColumn *column) {
+    const Candidate *candidate = detection->candidates + (column - detection->table->columns);
+    Fields *fields = &detection->source->fields;
+    if (detection->added[column - detection->table->columns]) return SQLITE_OK;
+    detection->added[column - detection->table->columns] = true;
+    TRY(fields_add(fields, column->name, column->name));
+    if (candidate->field.name) fields->items[fields->count - 1].shape = shape_of(KIND_NUMBER, 1);
+    return SQLITE_OK;
+}
+
+static Status add_named(const Detection *detection, const List *list, size_t from, size_t to) {
+    for (size_t i = from; i < to; i++)
+        TRY(add_field(detection, table_column_meant(detection->table, list->items[i].value)));
+    return SQLITE_OK;
+}
+
+static Status add_unlisted(const Detection *detection) {
+    const Options *options = &detection->source->reader.options;
+    for (size_t i = 0; i < detection->table->count; i++) {
+        const TableColumn *column = detection->table->columns + i;
+        if (!detection->candidates[i].reason && !list_has(&options->columns, column->name) &&
+            !list_has(&options->categorical, column->name))
+            TRY(add_field(detection, column));
     }
     return SQLITE_OK;
 }
@@ -258,32 +281,36 @@ static Status choose_fields(Detection *detection, bool hopeful, sqlite3_str *ski
     TRY(check_names(detection, "categorical", &options->categorical, false));
     TRY(check_names(detection, "weights", &options->weights, true));
     TRY(check_names(detection, "missing", &options->missing, true));
+    TRY(check_names(detection, "types", &options->types, true));
+    TRY(check_names(detection, "geo", &options->geo, false));
+    TRY(source_check_types(source));
     TRY(judge_columns(detection, hopeful));
 
     for (size_t i = 0; i < options->weights.count; i++) {
-        const TableColumn *column = table_column(table, options->weights.items[i].name);
+        const TableColumn *column = table_column_meant(table, options->weights.items[i].name);
         const char *reason = detection->candidates[column - table->columns].reason;
         if (reason)
             return REFUSE(source->host, "aura_knn: weights names \"%w\", which is not indexed (%s)",
                           column->name, reason);
     }
-    TRY(add_named(detection, &options->columns, &options->exclude));
-    for (size_t i = 0; i < table->count; i++) {
-        const Candidate *candidate = detection->candidates + i;
-        if (candidate->reason)
-            append_skipped(skipped, candidate->field.name, candidate->reason);
-        else if (candidate->field.name)
-            TRY(fields_add(&source->fields, candidate->field.name, candidate->field.name));
-    }
-    TRY(add_named(detection, &options->categorical, &options->columns));
-    if (source->fields.count) return SQLITE_OK;
+    size_t star_at = options->columns.star ? options->columns.star_at : options->columns.count;
+    TRY(add_named(detection, &options->columns, 0, star_at));
+    TRY(add_unlisted(detection));
+    TRY(add_named(detection, &options->columns, star_at, options->columns.count));
+    TRY(add_named(detection, &options->categorical, 0, options->categorical.count));
+    for (size_t i = 0; i < table->count; i++)
+        if (detection->candidates[i].reason)
+            append_skipped(skipped, table->columns[i].name, detection->candidates[i].reason);
+    TRY(source_discover_shapes(source));
+    if (source->fields.count) return source_pair_places(source);
     return refuse_with_columns(
         detection, sqlite3_mprintf("found no numeric column to index; name some with columns=(a, b)"));
 }
 
 Status detect_fields(Source *source, const Table *table, bool hopeful, char **skipped) {
     Detection detection = {
-        .source = source, .table = table, .candidates = calloc(table->count, sizeof(Candidate))};
+        .source = source, .table = table, .candidates = calloc(table->count, sizeof(Candidate) + 1)};
+    detection.added = (bool *)(detection.candidates + table->count);
     if (!detection.candidates) return SQLITE_NOMEM;
     fields_free(&source->fields);
     sqlite3_str *builder = sqlite3_str_new(NULL);

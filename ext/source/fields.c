@@ -24,13 +24,22 @@ void fields_free(Fields *fields) {
     *fields = (Fields){0};
 }
 
+Field *fields_find(const Fields *fields, const char *original) {
+    Field *found = NULL;
+    for (size_t i = 0; i < fields->count; i++) {
+        if (sqlite3_stricmp(original, fields->items[i].original) == 0) return fields->items + i;
+        if (name_matches(original, fields->items[i].original)) found = fields->items + i;
+    }
+    return found;
+}
+
 Status field_find_markers(Field *field, const Options *options) {
     if (field->markers || !options->missing.count) return SQLITE_OK;
     field->markers = calloc(options->missing.count, sizeof(const Item *));
     if (!field->markers) return SQLITE_NOMEM;
     for (size_t i = 0; i < options->missing.count; i++) {
         const Item *item = options->missing.items + i;
-        if (!item->name || sqlite3_stricmp(item->name, field->original) == 0)
+        if (!item->name || name_matches(item->name, field->original))
             field->markers[field->marker_count++] = item;
     }
     return SQLITE_OK;

@@ -11,6 +11,9 @@ typedef struct Shape {
     uint32_t partner;        /* of a latitude or a longitude: the position of the other's field */
 } Shape;
 
+/* Up to one in so many of a column's values may be bad, and count as missing. */
+enum { VALUES_A_TOLERATED_BAD_VALUE = 20 };
+
 /* The cells that a field's kind cannot read. The log does not say what a row held before, so it may drift. */
 typedef struct BadCells {
     uint64_t at_most;
@@ -34,6 +37,8 @@ typedef struct Fields {
 
 Status fields_add(Fields *fields, const char *name, const char *original);
 void fields_free(Fields *fields);
+/* By the name that options use. NULL if there is none. */
+Field *fields_find(const Fields *fields, const char *original);
 Status field_find_markers(Field *field, const Options *options);
 
 /*

@@ -2,44 +2,35 @@
 #ifndef AURAKNN_KINDS_H
 #define AURAKNN_KINDS_H
 
-#include "source/dictionary.h"
-#include "source/fields.h"
-
-typedef struct Reader {
-    Parser *parser;
-    Options options;
-    Dictionary dictionary;
-    Holds *holds; /* set while a query is being read */
-} Reader;
+#include "source/reader.h"
 
 typedef struct Kind {
     const char *name;  /* in the stored index */
     const char *shown; /* in aura_info */
     Traits traits;
-
-    /*
-     * Sets `width` if a value shows its column to be of this kind, and otherwise leaves it 0. NULL for a kind
-     * that must be asked for.
-     */
-    Status (*recognise)(Reader *reader, const Field *field, Cell *cell, uint32_t *width);
-    /* Writes a cell's `width` values as they lie in a row, with NaN if missing, or gives STATUS_UNREADABLE.
-     */
-    Status (*read)(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values);
-    /* Follows an unreadable cell in a message, with what is wrong and how to mend it: " is not a number". */
-    void (*explain)(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message);
-    /*
-     * Gives the mean of some rows' values, one for each attribute of the field's column, as the field would
-     * hold it. NULL for a kind that has no mean.
-     */
-    void (*write)(sqlite3_context *context, const double *means, uint32_t width);
+    KindReader *read;
+    KindExplainer *explain;    /* NULL if it reads anything */
+    KindWriter *write;         /* NULL if it has no mean */
+    KindRecogniser *recognise; /* NULL if values cannot show it */
+    bool declarable;           /* `types` takes its name */
+    bool guessed;              /* values may give it to a column that `types` does not name */
+    uint32_t element_size;     /* of a vector in a BLOB */
 } Kind;
 
 typedef enum {
     KIND_NUMBER,
+    KIND_BOOLEAN,
+    KIND_LOG,
+    KIND_DATE,
     KIND_CATEGORY,
+    KIND_CATEGORY_WITH_GAPS, /* NA and the like are missing */
     KIND_LATITUDE,
     KIND_LONGITUDE,
     KIND_FLOAT32,
+    KIND_FLOAT16,
+    KIND_FLOAT64,
+    KIND_INT8,
+    KIND_JSON,
     KIND_COUNT
 } KindNumber;
 
@@ -51,9 +42,6 @@ static inline Shape shape_of(KindNumber kind, uint32_t width) {
 
 /* NULL if there is none. */
 const Kind *kind_named(const char *name);
-
-/* Gives a field the shape that a value shows, if it shows any. */
-Status kind_recognise(Reader *reader, Field *field, Cell *cell);
 
 /* "'2,6' is not a number; ..." */
 void kind_explain(Reader *reader, Shape shape, const Cell *cell, sqlite3_str *message);

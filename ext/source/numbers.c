@@ -3,6 +3,7 @@
 /* Room for any double written out in full, with its separators. */
 enum { LONGEST_GROUPED_NUMBER = 400 };
 
+#define MINUS_SIGN "\xe2\x88\x92"
 #define NARROW_SPACE "\xe2\x80\xaf"
 
 static bool is_digit(char character) {
@@ -27,7 +28,7 @@ static bool skip_thousands(Text *text, const char *separator) {
  */
 static bool rewrite_plainly(Text text, Notation notation, char *to) {
     if (text.size >= LONGEST_GROUPED_NUMBER) return false;
-    if (text_skip_prefix(&text, "-"))
+    if (text_skip_prefix(&text, "-") || text_skip_prefix(&text, MINUS_SIGN))
         *to++ = '-';
     else
         text_skip_prefix(&text, "+");
@@ -43,7 +44,7 @@ static bool rewrite_plainly(Text text, Notation notation, char *to) {
     digits += copy_digits(&text, &to);
     if (text_skip_prefix(&text, "e") || text_skip_prefix(&text, "E")) {
         *to++ = 'e';
-        if (text_skip_prefix(&text, "-"))
+        if (text_skip_prefix(&text, "-") || text_skip_prefix(&text, MINUS_SIGN))
             *to++ = '-';
         else
             text_skip_prefix(&text, "+");
@@ -65,7 +66,76 @@ Status cell_convert(Parser *parser, Notation notation, Cell *cell) {
     return parse_number(parser, rewritten, cell);
 }
 
-bool text_looks_numeric(Text text) {
+/* Only well-known ones, since "12A" and "3rd" are labels. */
+static Text without_unit(Text text) {
+    static const char *const units[] = {"k",
+                                        "m",
+                                        "mn",
+                                        "bn",
+                                        "mg",
+                                        "g",
+                                        "kg",
+                                        "lb",
+                                        "lbs",
+                                        "oz",
+                                        "mm",
+                                        "cm",
+                                        "km",
+                                        "mi",
+                                        "in",
+                                        "ft",
+                                        "m2",
+                                        "sqft",
+                                        "sq ft",
+                                        "ml",
+                                        "l",
+                                        "cc",
+                                        "ms",
+                                        "s",
+                                        "sec",
+                                        "min",
+                                        "mins",
+                                        "h",
+                                        "hr",
+                                        "hrs",
+                                        "days",
+                                        "months",
+                                        "years",
+                                        "yrs",
+                                        "kb",
+                                        "mb",
+                                        "gb",
+                                        "tb",
+                                        "hz",
+                                        "mhz",
+                                        "ghz",
+                                        "w",
+                                        "kw",
+                                        "kwh",
+                                        "hp",
+                                        "bhp",
+                                        "mph",
+                                        "km/h",
+                                        "kmpl",
+                                        "mpg",
+                                        "kcal",
+                                        "usd",
+                                        "eur",
+                                        "gbp",
+                                        "m\xc2\xb2",
+                                        "\xc2\xb0",
+                                        "\xc2\xb0\x43",
+                                        "\xc2\xb0\x46",
+                                        NULL};
+    for (size_t digits = text.size; digits; digits--) {
+        Text rest = text_trimmed((Text){text.bytes + digits, text.size - digits});
+        if (is_digit(text.bytes[digits - 1]) && find_word(units, rest) >= 0)
+            return (Text){text.bytes, digits};
+    }
+    return text;
+}
+
+static Text undressed(Text text) {
     static const char *const dressing[] = {" ",
                                            NO_BREAK_SPACE,
                                            NARROW_SPACE,
@@ -83,10 +153,20 @@ bool text_looks_numeric(Text text) {
                                            "\xc2\xa3",
                                            "\xc2\xa5",
                                            "\xe2\x82\xb9",
-                                           "\xe2\x88\x92"};
+                                           MINUS_SIGN};
+    text = text_stripped(text, dressing, COUNT_OF(dressing));
+    return text.size && is_digit(*text.bytes) ? without_unit(text) : text;
+}
+
+bool text_has_unit(Text text) {
+    Text bare = undressed(text);
+    return bare.size && bare.size < text.size && is_digit(*bare.bytes) && text_looks_numeric(text);
+}
+
+bool text_looks_numeric(Text text) {
     static const Notation notations[] = {{'.', ","}, {',', "."}, {'.', " "}, {',', " "},
                                          {'.', "'"}, {',', "'"}, {'.', "_"}, {'.', "\xe2\x80\x99"}};
-    text = text_stripped(text, dressing, COUNT_OF(dressing));
+    text = undressed(text);
     if (text_equals(text, "inf") || text_equals(text, "infinity")) return true;
     if (!text.size || !(is_digit(*text.bytes) || *text.bytes == '.' || *text.bytes == ',')) return false;
     char rewritten[LONGEST_GROUPED_NUMBER];

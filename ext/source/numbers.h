@@ -14,7 +14,10 @@ typedef struct Notation {
 /* Trims a text cell and, if it is wholly a number, makes it one. Other cells are left alone. */
 Status cell_convert(Parser *parser, Notation notation, Cell *cell);
 
-/* Whether a person would take it for a number: "2,6", "3,995.383", "$12", "5%". */
+/* Whether a person would take it for a number: "2,6", "3,995.383", "$12", "12 kg". */
 bool text_looks_numeric(Text text);
+
+/* A number with a currency or a unit: "$12", "5%", "12 kg", "1.2M". */
+bool text_has_unit(Text text);
 
 #endif

@@ -12,7 +12,9 @@ typedef enum {
     OPTION_COLUMNS,
     OPTION_EXCLUDE,
     OPTION_CATEGORICAL,
+    OPTION_GEO,
     OPTION_WEIGHTS,
+    OPTION_TYPES,
     OPTION_MISSING,
     OPTION_BINS,
     OPTION_NORMALIZE,
@@ -22,14 +24,16 @@ typedef enum {
     OPTION_COUNT
 } Option;
 
-static const char *const option_names[] = {"columns", "exclude",   "categorical", "weights",
-                                           "missing", "bins",      "normalize",   "metric",
+static const char *const option_names[] = {"columns", "exclude",   "categorical", "geo",       "weights",
+                                           "types",   "missing",   "bins",        "normalize", "metric",
                                            "decimal", "thousands", NULL};
 static const char *const option_forms[] = {
     "a list of column names, as in columns=(a, \"b c\")",
     "a list of column names, as in exclude=(a, \"b c\")",
     "a list of column names, as in categorical=(a, \"b c\")",
+    "none, or a latitude's column and then a longitude's for each place, as in geo=(lat, lon)",
     "a list of column=number, each from 0 to 1e150, as in weights=(a=2, b=0.5)",
+    "a list of column=type, as in types=(price=log, sold=date, e=float32[384])",
     "a list of values or column=value, as in missing=(-200, 'none', glucose=0)",
     "a whole number from 2 to 1024",
     "robust, range, zscore or none",
@@ -41,8 +45,19 @@ const char *const normalize_names[] = {"robust", "range", "zscore", "none", NULL
 
 bool list_has(const List *list, const char *name) {
     for (size_t i = 0; i < list->count; i++)
-        if (sqlite3_stricmp(list->items[i].value, name) == 0) return true;
+        if (name_matches(list->items[i].value, name)) return true;
     return false;
+}
+
+const Item *list_find(const List *list, const char *name) {
+    for (size_t i = list->count; i--;)
+        if (name_matches(list->items[i].name, name)) return list->items + i;
+    return NULL;
+}
+
+bool options_name_column(const Options *options, const char *name) {
+    return list_has(&options->columns, name) || list_has(&options->categorical, name) ||
+           list_has(&options->geo, name) || list_find(&options->types, name);
 }
 
 static void list_free(List *list) {
@@ -51,11 +66,12 @@ static void list_free(List *list) {
         sqlite3_free(list->items[i].value);
     }
     free(list->items);
+    *list = (List){0};
 }
 
 void options_free(Options *options) {
-    List *lists[] = {&options->columns, &options->exclude, &options->categorical, &options->weights,
-                     &options->missing};
+    List *lists[] = {&options->columns, &options->exclude, &options->categorical, &options->geo,
+                     &options->weights, &options->types,   &options->missing};
     for (size_t i = 0; i < COUNT_OF(lists); i++) list_free(lists[i]);
     sqlite3_free(options->schema);
     sqlite3_free(options->source);
@@ -67,10 +83,27 @@ static Status take_value(Tokens *tokens, Item *item) {
     return tokens_on_name(tokens) ? tokens_take(tokens, &item->value) : STATUS_UNREADABLE;
 }
 
+/* The [384] after a type, which is one token, as a quoted name would be. */
+static Status take_length(Tokens *tokens, Item *item) {
+    if (tokens->kind != TOKEN_QUOTED || *tokens->start != '[') return SQLITE_OK;
+    char *end = NULL;
+    long length = strtol(tokens->start + 1, &end, 10);
+    if (end + 1 != tokens->end || length < 1 || length > MAX_ATTRIBUTES) return STATUS_UNREADABLE;
+    item->number = (double)length;
+    tokens_advance(tokens);
+    return SQLITE_OK;
+}
+
 /* Gives STATUS_UNREADABLE for anything but one item, or several in brackets. */
-static Status parse_list(Tokens *tokens, List *list) {
+static Status parse_list(Tokens *tokens, Option option, List *list) {
     bool bracketed = tokens_accept(tokens, "(");
     do {
+        if ((option == OPTION_COLUMNS || option == OPTION_CATEGORICAL) && !list->star &&
+            tokens_accept(tokens, "*")) {
+            list->star = true;
+            list->star_at = list->count;
+            continue;
+        }
         TRY(RESERVE(list->items, list->capacity, list->count + 1));
         Item *item = list->items + list->count++;
         *item = (Item){.number = NAN};
@@ -79,6 +112,7 @@ static Status parse_list(Tokens *tokens, List *list) {
         item->name = item->value;
         item->value = NULL;
         TRY(take_value(tokens, item));
+        if (option == OPTION_TYPES) TRY(take_length(tokens, item));
     } while (bracketed && tokens_accept(tokens, ","));
     return (!bracketed || tokens_accept(tokens, ")")) && tokens->kind == TOKEN_END ? SQLITE_OK
                                                                                    : STATUS_UNREADABLE;
@@ -100,9 +134,10 @@ static Status read_item_numbers(Parser *parser, Notation notation, List *list) {
 static bool items_fit(Option option, const List *list) {
     for (size_t i = 0; i < list->count && option != OPTION_MISSING; i++) {
         const Item *item = list->items + i;
-        if ((item->name != NULL) != (option == OPTION_WEIGHTS)) return false;
-        if (item->name && !(item->number >= 0 && item->number <= MAX_MAGNITUDE)) return false;
+        if ((item->name != NULL) != (option == OPTION_WEIGHTS || option == OPTION_TYPES)) return false;
+        if (option == OPTION_WEIGHTS && !(item->number >= 0 && item->number <= MAX_MAGNITUDE)) return false;
     }
+    if (option == OPTION_GEO) return list->count % 2 == 0 || (list->count == 1 && list_has(list, "none"));
     return option <= OPTION_MISSING || list->count == 1;
 }
 
@@ -139,10 +174,10 @@ static bool set_single(Options *options, Option option, const Item *item) {
 
 static Status parse_value(Options *options, Parser *parser, Option option, Tokens *tokens) {
     List single = {0};
-    List *lists[] = {&options->columns, &options->exclude, &options->categorical, &options->weights,
-                     &options->missing};
+    List *lists[] = {&options->columns, &options->exclude, &options->categorical, &options->geo,
+                     &options->weights, &options->types,   &options->missing};
     List *list = option <= OPTION_MISSING ? lists[option] : &single;
-    Status status = parse_list(tokens, list);
+    Status status = parse_list(tokens, option, list);
     if (!status && (option == OPTION_WEIGHTS || option == OPTION_BINS))
         status = read_item_numbers(parser, PLAIN_NOTATION, list);
     if (!status &&
@@ -161,8 +196,8 @@ static Status parse_option(Options *options, Host *host, Parser *parser, const c
     if (option < 0)
         return REFUSE(
             host,
-            "aura_knn: unknown option \"%.*s\"; the options are columns, exclude, categorical, bins, "
-            "normalize, "
+            "aura_knn: unknown option \"%.*s\"; the options are columns, exclude, categorical, types, geo, "
+            "bins, normalize, "
             "weights, metric, missing, decimal and thousands, and a list goes in brackets: columns=(a, b)",
             text_shown(name), name.bytes);
     if (given[option]) return REFUSE(host, "aura_knn: the option %s is given twice", option_names[option]);
@@ -194,6 +229,8 @@ Status options_parse(Options *options, Host *host, Parser *parser, int count, ch
     TRY(parse_source(options, host, count ? arguments[0] : ""));
     bool given[OPTION_COUNT] = {false};
     for (int i = 1; i < count; i++) TRY(parse_option(options, host, parser, arguments[i], given));
+    options->no_places = options->geo.count == 1;
+    if (options->no_places) list_free(&options->geo);
     if (options->notation.thousands[0] == options->notation.decimal)
         return REFUSE(host, "aura_knn: decimal and thousands must differ, as in decimal=',', thousands='.'");
     return read_item_numbers(parser, options->notation, &options->missing);

@@ -36,7 +36,8 @@ static uint64_t mix_cell(uint64_t hash, uint64_t cell) {
 
 Status source_refuse_bad_cell(Source *source, int64_t id, uint32_t field, const Cell *cell) {
     Shape shape = source_shape(source, field);
-    bool word = shape.kind->traits.scaled && cell->type == SQLITE_TEXT && !text_looks_numeric(cell->text);
+    bool word =
+        shape.kind == kinds + KIND_NUMBER && cell->type == SQLITE_TEXT && !text_looks_numeric(cell->text);
     return source_refuse_cell(source, source->fields.items[field].name, shape, id, cell,
                               word ? ". A column of words belongs in categorical=(...)" : "");
 }
@@ -50,9 +51,18 @@ typedef struct Reading {
     void *context;
 } Reading;
 
+/* Nobody asked for a place that was found by name, so a few numbers off the globe must not refuse its table.
+ */
+static bool is_stray_angle(const Source *source, uint32_t field, const Cell *cell) {
+    return source_shape(source, field).kind->traits.place && cell_is_number(cell) &&
+           fabs(cell->number) <= MAX_MAGNITUDE &&
+           !list_has(&source->reader.options.geo, source->fields.items[field].original);
+}
+
 static Status pass_over_bad_cell(const Reading *reading, int64_t id, uint32_t field, const Cell *cell) {
     Source *source = reading->source;
-    if (source->strict) return source_refuse_bad_cell(source, id, field, cell);
+    if (source->strict && !is_stray_angle(source, field, cell))
+        return source_refuse_bad_cell(source, id, field, cell);
     source->fields.items[field].bad.at_most += reading->counts_bad;
     TRY(source_read_cell(source, field, &(Cell){.type = SQLITE_NULL}));
     return reading->visit_bad ? reading->visit_bad(reading->context, id, field, cell) : SQLITE_OK;
@@ -188,6 +198,12 @@ int compare_ids(const void *a, const void *b) {
     int64_t left = *(const int64_t *)a;
     int64_t right = *(const int64_t *)b;
     return (left > right) - (left < right);
+}
+
+Status source_each_value(Source *source, const char *column, StatementVisitor *visit, void *context) {
+    return host_query(source->host, visit, context,
+                      "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r NOT INDEXED WHERE r.\"%w\" IS NOT NULL",
+                      source->rowid, column, source->schema, source->table, column);
 }
 
 Status source_each_id(Source *source, bool descending, StatementVisitor *visit, void *context) {

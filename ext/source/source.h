@@ -36,10 +36,14 @@ typedef struct Source {
 void source_init(Source *source, Host *host, const char *schema, Parser *parser, Counters *counters);
 void source_free(Source *source);
 
-/* How a field is read. Until it has a shape of its own, that is as whatever the metric needs. */
+/* How a field is read. Until it has a shape of its own, that is as `types` or the metric needs. */
 static inline Shape source_shape(const Source *source, size_t field) {
     Shape own = source->fields.items[field].shape;
-    return own.kind ? own : shape_of(source->layout.metric->unit_vectors ? KIND_FLOAT32 : KIND_NUMBER, 1);
+    if (own.kind) return own;
+    const Item *type = list_find(&source->reader.options.types, source->fields.items[field].original);
+    const Kind *declared = type ? kind_named(type->value) : NULL;
+    if (declared) return (Shape){.kind = declared, .width = 1};
+    return shape_of(source->layout.metric->unit_vectors ? KIND_FLOAT32 : KIND_NUMBER, 1);
 }
 
 /* Reads a cell into its place in `source->row`, which `row_complete` then needs, or gives STATUS_UNREADABLE.
@@ -65,6 +69,9 @@ Status source_scan(Source *source, BadCellVisitor *visit_bad, RowVisitor *visit,
 
 /* For qsort and bsearch, over rowids or over anything that starts with one. */
 int compare_ids(const void *a, const void *b);
+
+/* Visits the rowid and the cell of each row where a column is not NULL. */
+Status source_each_value(Source *source, const char *column, StatementVisitor *visit, void *context);
 
 /* Visits rowids alone, in no order or from the greatest down. */
 Status source_each_id(Source *source, bool descending, StatementVisitor *visit, void *context);

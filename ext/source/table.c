@@ -18,6 +18,13 @@ TableColumn *table_column(const Table *table, const char *name) {
     return NULL;
 }
 
+TableColumn *table_column_meant(const Table *table, const char *written) {
+    TableColumn *column = table_column(table, written);
+    for (size_t i = 0; i < table->count && !column; i++)
+        if (name_matches(written, table->columns[i].name)) column = table->columns + i;
+    return column;
+}
+
 bool table_name_means_rowid(const Table *table, const char *name) {
     const TableColumn *column = table_column(table, name);
     return !column || (column->primary_key && !table->has_key_index);

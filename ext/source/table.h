@@ -23,6 +23,8 @@ void table_free(Table *table);
 
 /* NULL if there is none of that name. */
 TableColumn *table_column(const Table *table, const char *name);
+/* The same for a name that a user wrote: see `name_matches`. */
+TableColumn *table_column_meant(const Table *table, const char *written);
 bool table_name_means_rowid(const Table *table, const char *name);
 /* NULL if columns hide every name for it. */
 const char *table_rowid_name(const Table *table);

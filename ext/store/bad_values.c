@@ -1,7 +1,5 @@
 #include "store/bad_values.h"
 
-enum { VALUES_A_TOLERATED_BAD_VALUE = 20 };
-
 static bool has_too_many(const Index *index, uint32_t field) {
     const Field *own = index->source.fields.items + field;
     uint64_t good = model_value_count(index->model, index->model->layout.columns + own->column);

@@ -1,6 +1,8 @@
 #include "store/commands.h"
 
 #include "source/detect.h"
+#include "source/places.h"
+#include "source/shapes.h"
 #include "store/bad_values.h"
 #include "store/replay.h"
 #include "store/sync.h"
@@ -147,8 +149,7 @@ static Status keep_fields(Index *index, const Table *table, const Fields *fields
         if (!column) column = table_column(table, field->original);
         if (column)
             TRY(fields_add(&source->fields, column->name, field->original));
-        else if (list_has(&options->columns, field->original) ||
-                 list_has(&options->categorical, field->original))
+        else if (options_name_column(options, field->original))
             return REFUSE(source->host,
                           "aura_knn: table \"%w\" no longer has the column \"%w\"; restore it, or drop index "
                           "\"%w\" and create it again",
@@ -159,6 +160,17 @@ static Status keep_fields(Index *index, const Table *table, const Fields *fields
     return sqlite3_str_errcode(lost);
 }
 
+/* Fields keep their stored kinds. A vector is measured again, since all its values may have a new length. */
+static Status keep_shapes(Source *source, const Fields *stored) {
+    if (!fields_pass_shapes(stored, &source->fields)) {
+        TRY(source_discover_shapes(source));
+        return source_pair_places(source);
+    }
+    for (Field *field = source->fields.items; field < source->fields.items + source->fields.count; field++)
+        if (field->shape.kind && field->shape.kind->traits.vector) field->shape = (Shape){0};
+    return SQLITE_OK;
+}
+
 /* A column that is gone may only have been renamed while the triggers knew it, so detection runs again. */
 static Status rebuild_model(Index *index, Remains *remains) {
     const Fields *known =
@@ -166,6 +178,7 @@ static Status rebuild_model(Index *index, Remains *remains) {
     TRY(keep_fields(index, &remains->table, known, remains->lost));
     if (known->count && index->source.fields.count == known->count) {
         TRY(replace_text(&index->skipped, "%s", remains->manifest.skipped));
+        TRY(keep_shapes(&index->source, &remains->manifest.fields));
         return build_known_fields(index);
     }
     TRY(detect_and_build(index, &remains->table));

@@ -3,6 +3,7 @@
 #include "cmm/audit.h"
 #include "cmm/build.h"
 #include "source/arrange.h"
+#include "source/shapes.h"
 #include "source/table.h"
 
 /* SQLite passes the module's name, the database's and the table's before the user's arguments. */
@@ -124,6 +125,7 @@ Status index_build_model(Index *index) {
     index_drop_model(index);
     if (!index->loans) dictionary_forget_rows(&source->reader.dictionary);
     TRY(source_discover_shapes(source));
+    TRY(source_arrange(source));
     index_count(index, COUNT_BUILDS);
     TRY(model_build(&source->layout, &source->rows, index_budget(index), index->environment->settings.threads,
                     &index->model));

@@ -7,6 +7,7 @@ enum { AT_NAME = 1, AT_VALUE, IMPUTE_COLUMNS };
 
 typedef struct Fillings {
     Imputer imputer;
+    Parser *parser;
     Imputation imputation;
     Fields fields;
     sqlite3_value **spellings; /* by gap, for a kind with no mean: the value as the donor row holds it */
@@ -47,6 +48,7 @@ static Status fill_report(Report *report, Index *index, Report *earlier) {
         ((Fillings *)earlier->contents)->imputer = (Imputer){0};
     }
     fillings->imputer.job = index_job(index);
+    fillings->parser = index->source.reader.parser;
     TRY(impute(&fillings->imputer, report_count(report), report->only, &fillings->imputation));
     TRY(report_reserve_groups(report, LESSER(imputation->count, index->model->row_count)));
     fillings->spellings = calloc(imputation->count + 1, sizeof(sqlite3_value *));
@@ -71,7 +73,8 @@ static void result_column(const Report *report, const Group *group, uint32_t mem
     else if (fillings->spellings[group->first + member])
         sqlite3_result_value(context, fillings->spellings[group->first + member]);
     else if (gap->donor != NO_SLOT && field->shape.kind->write)
-        field->shape.kind->write(context, fillings->imputation.values + gap->first, field->shape.width);
+        field->shape.kind->write(fillings->parser, context, fillings->imputation.values + gap->first,
+                                 field->shape.width);
 }
 
 static void free_contents(void *contents) {
