@@ -4,7 +4,7 @@
 #include "cmm/census.h"
 #include "cmm/place.h"
 
-/* These three are the definition, which docs/queries.md gives to users. */
+/* These three are the definition, which docs/distance.md gives to users. */
 enum { FEWEST_VALUES = 10, VALUES_A_SKIPPED_VALUE = 100, FENCE_SPANS = 3 };
 
 enum {
