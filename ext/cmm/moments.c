@@ -4,6 +4,7 @@
 #include "base/bits.h"
 
 #include <math.h>
+#include <stddef.h>
 
 enum {
     LEAST_EXPONENT = -1074,        /* of a double's last bit */
@@ -39,20 +40,33 @@ void moments_add(Moments *moments, double value, int sign) {
         for (size_t j = i; j < 3; j++)
             add_product(moments->squares + 2 * first + i + j, digits[i], digits[j], i == j ? sign : 2 * sign);
     }
+    if (mantissa) {
+        moments->first = moments->end ? LESSER((int)first, moments->first) : (int)first;
+        moments->end = GREATER((int)first + 3, moments->end);
+    }
     moments->count += sign;
     if (++moments->uncarried < ADDS_BETWEEN_CARRIES) return;
     carry_digits(moments->sum, SUM_DIGITS);
     carry_digits(moments->squares, SQUARE_DIGITS);
     moments->uncarried = 0;
+    moments->end = SUM_DIGITS;
 }
 
-/* Carries a sum and drops its sign, which it returns. */
-static int take_sign(int64_t *sum) {
-    carry_digits(sum, SUM_DIGITS);
-    if (sum[SUM_DIGITS - 1] >= 0) return 1;
-    for (int i = 0; i < SUM_DIGITS; i++) sum[i] = -sum[i];
-    carry_digits(sum, SUM_DIGITS);
-    return -1;
+/* The size of a sum, carried, from digit `base` up. */
+typedef struct Total {
+    int base, count, sign;
+    int64_t digits[SUM_DIGITS];
+} Total;
+
+/* It takes in two more digits above, for carries, and two below, for `leading_digits`. */
+static void carry_sum(const Moments *moments, Total *total) {
+    total->base = GREATER(moments->first - 2, 0);
+    total->count = CLAMP(moments->end + 2, 3, SUM_DIGITS) - total->base;
+    memcpy(total->digits, moments->sum + total->base, (size_t)total->count * sizeof(int64_t));
+    carry_digits(total->digits, total->count);
+    total->sign = total->digits[total->count - 1] < 0 ? -1 : 1;
+    for (int i = 0; i < total->count; i++) total->digits[i] *= total->sign;
+    carry_digits(total->digits, total->count);
 }
 
 /* Three digits are more than a double holds. `dropped` becomes the number of those below them. */
@@ -65,30 +79,34 @@ static double leading_digits(const int64_t *digits, int count, int *dropped) {
 
 double moments_mean(const Moments *moments) {
     if (moments->count <= 0) return 0;
-    int64_t sum[SUM_DIGITS];
-    int sign = take_sign(memcpy(sum, moments->sum, sizeof sum));
+    Total sum;
+    carry_sum(moments, &sum);
     int dropped = 0;
-    double leading = leading_digits(sum, SUM_DIGITS, &dropped);
-    return ldexp(sign * leading / (double)moments->count, 32 * dropped + LEAST_EXPONENT);
+    double leading = leading_digits(sum.digits, sum.count, &dropped);
+    return ldexp(sum.sign * leading / (double)moments->count, 32 * (sum.base + dropped) + LEAST_EXPONENT);
 }
 
 double moments_deviation(const Moments *moments) {
     if (moments->count <= 0) return 0;
-    Moments carried = *moments;
-    take_sign(carried.sum);
-    carry_digits(carried.squares, SQUARE_DIGITS);
+    Total sum;
+    carry_sum(moments, &sum);
+    int count = 2 * sum.count + 2;
+    int64_t squares[SQUARE_DIGITS];
+    carry_digits(memcpy(squares, moments->squares + (ptrdiff_t)2 * sum.base, (size_t)count * sizeof(int64_t)),
+                 count);
 
     /* count * squares - sum^2 is count^2 times the variance. */
-    int64_t spread[SQUARE_DIGITS + 1] = {0};
-    for (int i = 0; i < SQUARE_DIGITS; i++)
-        add_product(spread + i, (uint64_t)carried.squares[i], (uint64_t)carried.count, 1);
-    for (int i = 0; i < SUM_DIGITS; i++)
-        for (int j = 0; j < SUM_DIGITS && carried.sum[i]; j++)
-            add_product(spread + i + j, (uint64_t)carried.sum[i], (uint64_t)carried.sum[j], -1);
-    carry_digits(spread, SQUARE_DIGITS + 1);
+    int64_t spread[SQUARE_DIGITS + 1];
+    memset(spread, 0, (size_t)(count + 1) * sizeof(int64_t));
+    for (int i = 0; i < count; i++)
+        add_product(spread + i, (uint64_t)squares[i], (uint64_t)moments->count, 1);
+    for (int i = 0; i < sum.count; i++)
+        for (int j = 0; j < sum.count && sum.digits[i]; j++)
+            add_product(spread + i + j, (uint64_t)sum.digits[i], (uint64_t)sum.digits[j], -1);
+    carry_digits(spread, count + 1);
 
     /* A root halves the exponent, to 16 bits for each digit. */
     int dropped = 0;
-    double leading = leading_digits(spread, SQUARE_DIGITS + 1, &dropped);
-    return ldexp(sqrt(leading) / (double)carried.count, 16 * dropped + LEAST_EXPONENT);
+    double leading = leading_digits(spread, count + 1, &dropped);
+    return ldexp(sqrt(leading) / (double)moments->count, 16 * (2 * sum.base + dropped) + LEAST_EXPONENT);
 }

@@ -13,6 +13,7 @@ enum { SUM_DIGITS = 53, SQUARE_DIGITS = 2 * SUM_DIGITS + 2 };
 /* All zero when empty. Digits are held in 64 bits so that carries can wait. */
 typedef struct Moments {
     int64_t count, uncarried;
+    int first, end; /* the digits of the sum that values have touched, which for a real column are few */
     int64_t sum[SUM_DIGITS], squares[SQUARE_DIGITS];
 } Moments;
 
