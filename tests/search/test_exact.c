@@ -1,4 +1,5 @@
 // Exact search equals brute force, whatever the data, the bin count and the kernel.
+#include "support/modelled.h"
 #include "support/test.h"
 
 static const int bin_counts[] = {2, 3, 16, 20, 33, 64, 65, 129, 256, 257, 1024};
@@ -41,27 +42,10 @@ static void expect_random_queries(sqlite3 *db, Model model, Random *random, int 
         expect_query(oracle, random_values(random, model.shapes), random_k(random));
 }
 
-// Indexes model.table as `nn`, with the options that spell out the model.
-static void create_index(sqlite3 *db, Model model, int bins) {
-    static const char *const normalizations[] = {"robust", "range", "zscore", "none"}, *const metrics[] = {"l2", "l1",
-                                                                                                 "cosine"};
-    const char *categorical = "", *weights = "";
-    for (int i = 0; model.shapes[i]; i++) {
-        if (strchr("cC", model.shapes[i])) categorical = text_of("%s,c%d", categorical, i);
-        if (model.weights) weights = text_of("%s,c%d=%!.17g", weights, i, model.weights[i]);
-    }
-    run(db,
-        "DROP TABLE IF EXISTS nn; CREATE VIRTUAL TABLE nn USING aura_knn(%s, columns=(%s), bins=%d, "
-        "normalize=%s, metric=%s%s%s)",
-        model.table, column_names(model.shapes), bins, normalizations[model.normalize], metrics[model.metric],
-        *categorical ? text_of(", categorical=(%s)", categorical + 1) : "",
-        *weights ? text_of(", weights=(%s)", weights + 1) : "");
-}
-
 static sqlite3 *open_indexed(const char *path, Model model, Random *random, int rows) {
     sqlite3 *db = open_database(path);
     create_random_table(db, random, model.table, model.shapes, rows);
-    create_index(db, model, RANDOM_ITEM(random, bin_counts));
+    index_as_modelled(db, model, RANDOM_ITEM(random, bin_counts));
     return db;
 }
 
@@ -103,7 +87,7 @@ TEST_EACH(every_bin_count, COUNT(table_shapes)) {
     sqlite3 *db = open_memory();
     create_random_table(db, &random, "t", model.shapes, 1500);
     for (int i = 0; i < COUNT(bin_counts); i++) {
-        create_index(db, model, bin_counts[i]);
+        index_as_modelled(db, model, bin_counts[i]);
         expect_random_queries(db, model, &random, 2);
     }
 }
@@ -132,11 +116,11 @@ static Model random_model(Random *random) {
     char *shapes = scratch_alloc(width + 1, 1);
     double *weights = scratch_alloc(width, sizeof *weights);
     for (size_t i = 0; i < width; i++) {
-        shapes[i] = "uuUsStTkKgGcC"[random_below(random, 13)];
+        shapes[i] = "uuUsStTkKgGcCxX"[random_below(random, 15)];
         weights[i] = RANDOM_ITEM(random, weight_choices);
     }
     Model model = {.table = "t", .shapes = shapes, .weights = random_below(random, 2) ? weights : NULL};
-    model.normalize = (Normalize)random_below(random, 3);
+    model.normalize = (Normalize)random_below(random, 4);
     model.metric = (Metric)random_below(random, 2);
     return model;
 }
@@ -176,12 +160,12 @@ TEST_EACH(extreme_magnitudes, COUNT(distortions)) {
     sqlite3 *db = open_memory();
     create_random_table(db, &random, "plain", "uuu", 800);
     run(db, "CREATE TABLE t AS %s FROM plain", select);
-    for (int choice = 0; choice < 6; choice++) {
+    for (int choice = 0; choice < 8; choice++) {
         Model model = {.table = "t",
                        .shapes = "uuu",
-                       .normalize = (Normalize)(choice % 3),
-                       .metric = (Metric)(choice / 3)};
-        create_index(db, model, RANDOM_ITEM(&random, bin_counts));
+                       .normalize = (Normalize)(choice % 4),
+                       .metric = (Metric)(choice / 4)};
+        index_as_modelled(db, model, RANDOM_ITEM(&random, bin_counts));
         Oracle *oracle = oracle_load(db, model);
         expect_from_stored_rows(oracle, &random, 3);
         expect_query(
@@ -194,7 +178,7 @@ TEST(queries_far_outside_the_data) {
     static const char *const queries[] = {"2, 2, 2",      "-1e3, 0.5, 1",         "1e9, -1e9, 3",
                                           "0.5, 1e17, 1", "1e149, -1e149, 1e149", "1e-300, -0.0, 1e30"};
     Random random = {6};
-    for (int normalize = 0; normalize < 3; normalize++) {
+    for (int normalize = 0; normalize < 4; normalize++) {
         Model model = {.table = "t", .shapes = "uUt", .normalize = (Normalize)normalize};
         Oracle *oracle = oracle_load(open_indexed(":memory:", model, &random, 2000), model);
         for (int i = 0; i < COUNT(queries); i++) expect_query(oracle, queries[i], 7);
@@ -211,7 +195,7 @@ TEST(weights_from_tiny_to_huge) {
     }
 }
 
-TEST_EACH(writes_that_move_the_scales, 6) {
+TEST_EACH(writes_that_move_the_scales, 8) {
     static const char *const writes[] = {
         "INSERT INTO t VALUES (1000, -1e6, 9, 'mauve')",
         "DELETE FROM t WHERE c0 = 1000",
@@ -230,7 +214,7 @@ TEST_EACH(writes_that_move_the_scales, 6) {
     };
     Random random = {8 + (uint64_t)_i};
     Model model = {
-        .table = "t", .shapes = "uGtc", .normalize = (Normalize)(_i % 3), .metric = (Metric)(_i / 3)};
+        .table = "t", .shapes = "uGtc", .normalize = (Normalize)(_i % 4), .metric = (Metric)(_i / 4)};
     sqlite3 *db = open_indexed(":memory:", model, &random, 900);
     for (int i = 0; i < COUNT(writes); i++) {
         expect_random_queries(db, model, &random, 2);
@@ -269,7 +253,7 @@ TEST_EACH(large_tables_equal_brute_force, COUNT(large_models)) {
     model.table = "t";
     sqlite3 *db = open_memory();
     create_random_table(db, &random, "t", model.shapes, 560000 / (int)strlen(model.shapes));
-    create_index(db, model, _i ? 63 : 20);
+    index_as_modelled(db, model, _i ? 63 : 20);
     expect_random_queries(db, model, &random, 2);
     insert_random_rows(db, &random, "t", model.shapes, 300);
     run(db, "DELETE FROM t WHERE rowid %% 50 = 0");

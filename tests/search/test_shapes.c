@@ -18,7 +18,11 @@ static sqlite3 *open_with_truth(Random *random, int variant) {
     const Oracle *oracle = oracle_load(db, (Model){.table = "t", .columns = "c0, c1"});
     sqlite3_stmt *insert = prepare(db, "INSERT INTO truth VALUES (?, ?, ?, ?)");
     for (int origin = 1; origin <= ORIGINS; origin++) {
-        Hits ranking = oracle_rank_from(oracle, origin);
+        // A gap's cost may differ from the oracle's in its last bit, which comparisons would notice.
+        const char *scan = text_of(
+            "SELECT id, dist FROM nn WHERE query_id = %d AND k = %d AND method = 'scan'", origin, ROWS);
+        expect_nearest(oracle, oracle_rank_from(oracle, origin), ROWS, scan);
+        Hits ranking = fetch_hits(db, "%s", scan);
         for (int rank = 0; rank < ranking.count; rank++) {
             sqlite3_bind_int(insert, 1, origin);
             sqlite3_bind_int64(insert, 2, ranking.at[rank].id);

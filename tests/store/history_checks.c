@@ -1,5 +1,6 @@
 // What must hold at each step of a history.
 #include "store/history.h"
+#include "support/modelled.h"
 
 // All that a caller can see of a statement's effect, apart from the tables.
 static const char *outcome(sqlite3 *db, const char *sql) {
@@ -42,20 +43,21 @@ void expect_same_tables(History *history) {
 typedef struct {
     const Oracle *oracle;
     Hits ranking;
-    const char *sql;
+    const char *index, *sql;
 } Search;
 
 static Search random_search(History *history, Role role) {
     Random *random = &history->random;
     int index = random_below(random, history->index_count);
     Oracle *oracle = oracle_load(history->clients[role].db, history->designs[index]->model);
-    const char *select = text_of("SELECT id, dist FROM nn%d WHERE", index);
+    const char *name = text_of("nn%d", index), *select = text_of("SELECT id, dist FROM %s WHERE", name);
     if (oracle->rows && one_in(history, 2)) {
         sqlite3_int64 id = oracle->ids[random_below(random, oracle->rows)];
-        return (Search){oracle, oracle_rank_from(oracle, id), text_of("%s query_id = %lld", select, id)};
+        return (Search){oracle, oracle_rank_from(oracle, id), name,
+                        text_of("%s query_id = %lld", select, id)};
     }
     const char *values = random_values(random, history->designs[index]->query);
-    return (Search){oracle, oracle_rank(oracle, oracle_point(oracle, values)),
+    return (Search){oracle, oracle_rank(oracle, oracle_point(oracle, values)), name,
                     text_of("%s query = aura_vector(%s)", select, values)};
 }
 
@@ -66,6 +68,10 @@ void check_search(History *history, Role role) {
     int k = one_in(history, 3) ? search.oracle->rows + 1 : 1 + random_below(&history->random, 6);
     const char *sql = text_of("%s %s %d", search.sql, RANDOM_ITEM(&history->random, forms), k);
     expect_nearest(search.oracle, search.ranking, k, traced(history, role, sql));
+    if (!one_in(history, 8)) return;
+    traced(history, role, text_of("-- reads aura_info and aura_problems of %s", search.index));
+    expect_true_info(search.oracle, search.index);
+    expect_true_problems(search.oracle, search.index);
 }
 
 // Takes a rowid, and the distance that nn0 gave a user's trigger for the farthest of its 3 neighbours.
@@ -104,8 +110,12 @@ void read_stream(History *history, Role role, int rows) {
         REQUIRE(stream->position < stream->due.count, "the stream has too many rows");
         Hit due = stream->due.at[stream->position++];
         Hit hit = {sqlite3_column_int64(stream->statement, 0), sqlite3_column_double(stream->statement, 1)};
-        REQUIRE(is_close(hit.dist, due.dist, stream->tolerance) &&
-                    (hit.id == due.id || stream->tolerance > 0),
+        // Under a tolerance, rows that all but tie may change places.
+        Hit own = due;
+        for (int i = 0; stream->tolerance > 0 && own.id != hit.id && i < stream->due.count; i++)
+            own = stream->due.at[i];
+        REQUIRE(hit.id == own.id && is_close(hit.dist, own.dist, stream->tolerance) &&
+                    is_close(hit.dist, due.dist, stream->tolerance),
                 "row %d of the stream is (%lld, %.17g), not (%lld, %.17g)", stream->position, hit.id,
                 hit.dist, due.id, due.dist);
     }

@@ -10,6 +10,9 @@ static const Design designs[] = {
     {"columns=(c0, c1, c2), normalize=zscore",
      "ugT",
      {.table = "t", .columns = "c0, c1, c2", .normalize = NORMALIZE_ZSCORE}},
+    {"columns=(c0, c1), normalize=range",
+     "ug",
+     {.table = "t", .columns = "c0, c1", .normalize = NORMALIZE_RANGE}},
     {"columns=(c0, c2), categorical=c3", "utC", {.table = "t", .columns = "c0, c2, c3", .shapes = "utc"}},
     {"columns=(c0, c1, c2), weights=(c0=2, c1=0.5, c2=0), metric=l1, normalize=none",
      "ugt",
@@ -74,6 +77,8 @@ static const char *random_part(History *history, char letter) {
     case 'R':
         return one_in(history, 12) ? RANDOM_ITEM(random, far_ids)
                                    : text_of("%d", 1 + random_below(random, history->id_limit));
+    case 'W':
+        return text_of("%de%d", random_below(random, 19) - 9, random_below(random, 7));
     case 'V':
         return text_of("%s, %d, %d", random_values(random, "uGtC"), random_below(random, 12),
                        random_below(random, 5));
@@ -83,7 +88,7 @@ static const char *random_part(History *history, char letter) {
 }
 
 // $C a conflict clause   $E the arguments of RAISE   $N 0 to 4   $R a rowid   $X a value for c0
-// $V values for c0, c1, c2, c3, code and owner
+// $V values for c0, c1, c2, c3, code and owner   $W a number that is often wild
 const char *expand(History *history, const char *pattern) {
     const char *done = "";
     for (const char *mark; (mark = strchr(pattern, '$')); pattern = mark + 2)
@@ -94,6 +99,8 @@ const char *expand(History *history, const char *pattern) {
 static void configure(const History *history, sqlite3 *db) {
     run(db, "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA recursive_triggers = %d",
         history->recursive_triggers);
+    // Under a rollback journal, a writer that spills its cache locks readers out.
+    run(db, "PRAGMA cache_spill = %s", history->wal ? "ON" : "OFF");
 }
 
 void connect_client(History *history, Role role) {

@@ -15,6 +15,12 @@ typedef struct {
 #define WARM "SELECT count(*) FROM nn WHERE query_id = 1;"
 #define MIXED_OPTIONS "categorical=label, normalize=zscore, weights=(c0=2), missing=(c2=4, 'none')"
 #define MIXED "CREATE VIRTUAL TABLE mixed USING aura_knn(t, " MIXED_OPTIONS ");"
+// Its table has a place, a date and a vector, with gaps, a wild value and a bad one.
+#define KINDS                                                                                                \
+    "CREATE TABLE trips AS SELECT c0 AS lat, c1 AS lon, date(2460000 + rowid) AS day, json_array(c0, c2) "   \
+    "AS v FROM t;"                                                                                           \
+    "CREATE VIRTUAL TABLE kinds USING aura_knn(trips, columns=(lat, lon, day, v));"                          \
+    "UPDATE trips SET day = iif(rowid = 1, 'ERR', '9999-01-01'), v = NULL WHERE rowid < 3;"
 
 static const Scenario scenarios[] = {
     // These write.
@@ -40,7 +46,9 @@ static const Scenario scenarios[] = {
     {WARM, "SELECT id FROM nn WHERE query = aura_vector(0.5, '-50', NULL) AND method = 'pyramid' AND k = 3",
      false},
     {WARM, "SELECT aura_vote(id % 3, dist), aura_mean(id, dist) FROM nn WHERE query_id = 1 AND k = 9", false},
-    {WARM, "SELECT aura_info('nn')", true},
+    {WARM, "SELECT aura_info('nn')", false},
+    {KINDS, "SELECT id, detail FROM kinds WHERE query_id = 3 AND k = 3", false},
+    {KINDS, "SELECT * FROM aura_problems('kinds')", false},
     {WARM, INTEGRITY_CHECK, false},
     {WARM, "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = 3 LIMIT 3", false},
     {WARM, "SELECT score FROM nn WHERE outlier = 'lof' AND k = 3 AND query_id = 1", false},

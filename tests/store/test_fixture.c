@@ -1,5 +1,6 @@
 // Databases that earlier versions wrote still open, and those of later versions are refused.
 #include "store/upkeep.h"
+#include "support/modelled.h"
 
 static void expect_fixture_sound(sqlite3 *db) {
     const double weights[] = {2, 1, 1};
@@ -22,6 +23,41 @@ TEST_EACH(each_format_is_read_and_kept_up, 2) {
     expect_followed_cheaply(db, "UPDATE t SET c0 = 1 - c0 WHERE id = 3", "nn", plain_model);
     run(db, "UPDATE t SET c0 = 1 - c0 WHERE c2 = 1;" OPTIMIZE);
     expect_fixture_sound(open_stored(path));
+}
+
+static void expect_read_as_modelled(sqlite3 *db, const char *index, Model model) {
+    const Oracle *oracle = oracle_load(db, model);
+    expect_answers(db, index, model);
+    expect_true_info(oracle, index);
+    expect_true_problems(oracle, index);
+    ck_assert_int_eq(work_so_far(db).builds, 0);
+}
+
+TEST(every_kind_is_read_from_format_2) {
+    const char *path = scratch_path("db");
+    Model model = {.table = "trips", .shapes = "nedulwhij"};
+    copy_file("tests/fixtures/format2.db", path);
+    sqlite3 *reader = open_database(text_of("file:%s?mode=ro", path));
+    expect_read_as_modelled(reader, "kinds", model);
+    EXPECT_ROWS(reader, "5|fare\n6|day\n19|fare", "SELECT id, name FROM aura_problems('kinds')");
+    run(open_database(path),
+        "INSERT INTO kinds(kinds) VALUES ('integrity-check');"
+        "UPDATE trips SET lat = lat + 1 WHERE rowid = 1; INSERT INTO kinds(kinds) VALUES ('optimize')");
+    expect_read_as_modelled(open_database(path), "kinds", model);
+}
+
+// Release 0.1.0 indexed t(lat, lon, height), which has gaps, a blank row and a wild height: as `nn` with no
+// options, and as `ranged` with normalize=range.
+TEST_EACH(format_1_keeps_its_columns_and_takes_the_present_distance, 2) {
+    const char *path = scratch_path("db");
+    copy_file("tests/fixtures/format1-places.db", path);
+    sqlite3 *reader = open_database(text_of("file:%s?mode=ro", path));
+    expect_read_as_modelled(reader, "nn", (Model){.table = "t"});
+    expect_read_as_modelled(reader, "ranged", (Model){.table = "t", .normalize = NORMALIZE_RANGE});
+    EXPECT_ROWS(reader, "20|height", "SELECT id, name FROM aura_problems('nn')");
+    run(open_database(path), INTEGRITY_CHECK "; UPDATE t SET lat = 41 WHERE rowid = 1; %s",
+        _i ? REBUILD : OPTIMIZE);
+    expect_read_as_modelled(open_database(path), "nn", (Model){.table = "t"});
 }
 
 // Numbers of 17 digits, as text, which SQLite 3.40.1 and later versions do not all round alike.

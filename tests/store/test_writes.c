@@ -234,18 +234,18 @@ TEST(a_statement_may_write_the_rows_that_it_finds) {
     expect_sound(db);
 }
 
-TEST(a_bad_value_fails_searches_and_never_the_write) {
+TEST(many_bad_values_fail_searches_and_never_the_write) {
     const char *path = scratch_path("db");
     sqlite3 *db = open_indexed(path, "", 100);
-    run(db, "BEGIN; UPDATE t SET c1 = 'oops' WHERE rowid = 42");
+    run(db, "BEGIN; UPDATE t SET c1 = 'oops' WHERE rowid BETWEEN 42 AND 50");
     expect_error(db, "c1|42|oops", NEAREST);
     run(db, "ROLLBACK");
     expect_sound(db);
-    run(db, "UPDATE t SET c1 = 'oops' WHERE rowid = 42");
-    // Whether or not this succeeds, it must not hide the value from the next connection.
+    run(db, "UPDATE t SET c1 = 'oops' WHERE rowid BETWEEN 42 AND 50");
+    // Whether or not this succeeds, it must not hide the values from the next connection.
     try_run(db, OPTIMIZE);
     expect_error(open_database(path), "c1|42|oops", NEAREST);
-    run(db, "DELETE FROM t WHERE rowid = 42");
+    run(db, "DELETE FROM t WHERE c1 = 'oops'");
     expect_sound(db);
     expect_sound(open_database(path));
 }

@@ -22,9 +22,21 @@ void expect_same_hits(Hits found, Hits expected, double tolerance, const char *c
     }
 }
 
+// Equal rows tie however sums are rounded, so none may be found ahead of an equal row with a lower id.
+static bool passes_its_equal(const Oracle *oracle, Hits ranking, int place, const bool *taken) {
+    const double *own = oracle_row(oracle, oracle_find(oracle, ranking.at[place].id));
+    for (int earlier = place - 1; earlier >= 0 && ranking.at[earlier].dist == ranking.at[place].dist;
+         earlier--)
+        if (!taken[earlier] && memcmp(own, oracle_row(oracle, oracle_find(oracle, ranking.at[earlier].id)),
+                                      (size_t)oracle->width * sizeof *own) == 0)
+            return true;
+    return false;
+}
+
 void expect_nearest(const Oracle *oracle, Hits ranking, int k, const char *sql) {
     Hits found = fetch_hits(oracle->db, "%s", sql);
     require_count(found.count, k < ranking.count ? k : ranking.count, sql);
+    bool *taken = scratch_alloc((size_t)ranking.count, sizeof *taken);
     for (int rank = 0; rank < found.count; rank++) {
         Hit hit = found.at[rank], due = ranking.at[rank];
         int place = rank;
@@ -32,6 +44,8 @@ void expect_nearest(const Oracle *oracle, Hits ranking, int k, const char *sql) 
             for (place = 0; place < ranking.count - 1 && ranking.at[place].id != hit.id;) place++;
         Hit own = ranking.at[place], before = rank ? found.at[rank - 1] : (Hit){0, -INFINITY};
         bool in_order = before.dist < hit.dist || (before.dist == hit.dist && before.id < hit.id);
+        if (place != rank && passes_its_equal(oracle, ranking, place, taken)) in_order = false;
+        taken[place] = true;
         require_hit(in_order && hit.id == own.id && is_close(hit.dist, own.dist, oracle->tolerance) &&
                         is_close(hit.dist, due.dist, oracle->tolerance),
                     rank, hit, due, sql);

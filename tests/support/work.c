@@ -12,7 +12,8 @@ Work work_since(sqlite3 *db, Work before) {
                   counter(db, "audits") - before.audits,
                   counter(db, "copies") - before.copies,
                   counter(db, "rows_replayed") - before.rows_replayed,
-                  counter(db, "rows_fetched") - before.rows_fetched};
+                  counter(db, "rows_fetched") - before.rows_fetched,
+                  counter(db, "scans") - before.scans};
 }
 
 Work work_so_far(sqlite3 *db) {

@@ -6,7 +6,7 @@
 
 // What aura_counters() shows.
 typedef struct {
-    long loads, builds, audits, copies, rows_replayed, rows_fetched;
+    long loads, builds, audits, copies, rows_replayed, rows_fetched, scans;
 } Work;
 
 Work work_so_far(sqlite3 *db);
