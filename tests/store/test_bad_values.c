@@ -99,3 +99,31 @@ TEST(one_cell_spoilt_again_and_again_is_one_bad_value) {
     EXPECT_ROWS(db, "9|ERR 19", "SELECT id, value FROM aura_problems('nn')");
     expect_true_reports(db);
 }
+
+// A column's kind and length must come from its good values, wherever the bad one stands.
+TEST_EACH(a_rebuild_is_not_misled_by_a_bad_first_row, 7) {
+    static const char *const spoilers[] = {"c0 = x'0000803f'", "c1 = x'0000803f'", "c1 = 7",
+                                           "c2 = 'soon'",      "c3 = '[1, 2]'",    "c4 = 400",
+                                           "c6 = zeroblob(8)"};
+    const char *path = scratch_path("db");
+    Model model = {.table = "t", .shapes = "uvdjnew"};
+    sqlite3 *db = open_database(path);
+    create_random_table(db, &(Random){1}, "t", model.shapes, 100);
+    index_as_modelled(db, model, 64);
+    run(db, "UPDATE t SET %s WHERE rowid = 1;" REBUILD, spoilers[_i]);
+    db = open_database(path);
+    EXPECT_ROWS(db, "1", "SELECT id FROM aura_problems('nn')");
+    expect_answers(db, "nn", model);
+    run(db, INTEGRITY_CHECK);
+}
+
+TEST(a_rebuild_keeps_a_detected_place_and_date_despite_stray_values) {
+    Model model = {.table = "t", .shapes = "ned"};
+    sqlite3 *db = open_memory();
+    create_random_table(db, &(Random){1}, "plain", model.shapes, 100);
+    run(db, "CREATE TABLE t AS SELECT c0 AS lat, c1 AS lon, c2 AS day FROM plain;"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=(lat, lon, day));"
+            "UPDATE t SET lat = 999, day = 'soon' WHERE rowid = 1;" REBUILD);
+    EXPECT_ROWS(db, "1|lat\n1|day", "SELECT id, name FROM aura_problems('nn')");
+    expect_answers(db, "nn", model);
+}
