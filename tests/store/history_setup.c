@@ -155,6 +155,14 @@ static void create_tables(History *history) {
     insert_random_rows(history->twin, &same, "t", "uGtC", rows);
     traced(history, FIRST, text_of("-- inserts %d random rows", rows));
     apply_to_both(history, "UPDATE t SET code = iif(rowid < 10, rowid, NULL), owner = rowid % 5");
+    // Half of the histories start with wild values, and half with blank rows.
+    if (one_in(history, 2))
+        apply_to_both(history, expand(history, "UPDATE t SET c0 = 1e4, c1 = $W WHERE rowid % 150 = 1 + $N"));
+    if (one_in(history, 2))
+        apply_to_both(
+            history,
+            expand(history,
+                   "UPDATE t SET (c0, c1, c2, c3) = (NULL, NULL, NULL, NULL) WHERE rowid % 13 = $N"));
     for (int i = 0; history->large && i < 12; i++)
         apply_to_both(history,
                       text_of("ALTER TABLE t ADD w%d REAL AS (CAST(c0 * %d AS INT) %% 1009 / 1009.0)", i,

@@ -2,6 +2,9 @@
 #include "store/upkeep.h"
 #include "support/modelled.h"
 
+// The one that has the index in memory, and a new one.
+enum { CONNECTIONS = 2 };
+
 static void expect_true_reports(sqlite3 *db) {
     const Oracle *oracle = oracle_load(db, plain_model);
     expect_true_problems(oracle, "nn");
@@ -24,8 +27,8 @@ TEST_EACH(one_bad_value_counts_as_missing_and_is_listed, COUNT(strays)) {
     index_as_modelled(db, model, 64);
     run(open_without_extension(path), "UPDATE t SET %s = %s WHERE rowid = 42", strays[_i].column,
         strays[_i].value);
-    sqlite3 *const connections[] = {db, open_database(path)};
-    for (int i = 0; i < COUNT(connections); i++) {
+    sqlite3 *const connections[CONNECTIONS] = {db, open_database(path)};
+    for (int i = 0; i < CONNECTIONS; i++) {
         const Oracle *oracle = oracle_load(connections[i], model);
         expect_exact_from(oracle, "nn", 7, 1000);
         expect_exact_from(oracle, "nn", 42, 5);
@@ -63,16 +66,16 @@ TEST_EACH(over_a_twentieth_fails_queries_but_not_the_reports, 2) {
         _i ? OPTIMIZE : "");
     expect_sound(db);
     run(db, "UPDATE t SET c0 = 'ERR' WHERE rowid = 11");
-    sqlite3 *const connections[] = {db, open_database(path)};
-    for (int i = 0; i < COUNT(connections); i++) {
+    sqlite3 *const connections[CONNECTIONS] = {db, open_database(path)};
+    for (int i = 0; i < CONNECTIONS; i++) {
         expect_error(connections[i], "c0|ERR|5%|aura_problems", NEAREST);
         expect_true_reports(connections[i]);
         expect_error(connections[i], "c0|ERR|5%|aura_problems", NEAREST);
     }
     run(db, "UPDATE t SET c0 = 0.5 WHERE rowid = 3");
-    for (int i = 0; i < COUNT(connections); i++) expect_sound(connections[i]);
+    for (int i = 0; i < CONNECTIONS; i++) expect_sound(connections[i]);
     run(db, "DELETE FROM t WHERE rowid = 100");
-    for (int i = 0; i < COUNT(connections); i++) expect_error(connections[i], "5%", NEAREST);
+    for (int i = 0; i < CONNECTIONS; i++) expect_error(connections[i], "5%", NEAREST);
     expect_error(open_database(path), "5%", NEAREST);
 }
 
