@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "cmm/cache.h"
+#include "cmm/place.h"
 
 #include <float.h>
 
@@ -44,6 +45,9 @@ static void add_dimensions(Points *points, bool by_equality) {
         points->scales[i] = model->scales[attribute];
         points->lows[i] = INFINITY;
         points->highs[i] = -INFINITY;
+        if (by_equality) continue;
+        points->first_place += attribute < model->layout.scalars;
+        points->end_of_places += attribute < model->layout.ranked;
     }
 }
 
@@ -136,11 +140,17 @@ static double find_spacing(const Sample *sample, double ceiling) {
     return median_of(&lengths, INFINITY);
 }
 
-/* The greatest term that a dimension can give. */
+/* The greatest term that a dimension can give. A place's axes share theirs, so that they get one factor. */
 static double extent_of(const Points *points, uint32_t dimension) {
-    const Extent *extent = points->job->model->extents + points->attributes[dimension];
-    return dimension < points->space.numeric ? points_term(points, dimension, extent->low, extent->high)
-                                             : points->weights[dimension];
+    if (dimension >= points->space.numeric) return points->weights[dimension];
+    bool place = dimension >= points->first_place && dimension < points->end_of_places;
+    uint32_t first = place ? dimension - (dimension - points->first_place) % PLACE_AXES : dimension;
+    double greatest = 0;
+    for (uint32_t i = first; i < first + (place ? PLACE_AXES : 1); i++) {
+        const Extent *extent = points->job->model->extents + points->attributes[i];
+        greatest = GREATER(points_term(points, i, extent->low, extent->high), greatest);
+    }
+    return LESSER(greatest, DBL_MAX);
 }
 
 /* The widest dimension spans GREATEST_COORDINATE, unless that would crush the usual points into one. */
@@ -207,12 +217,20 @@ static Status choose_frame(Points *points) {
     return status;
 }
 
+static Status list_searchable_rows(Points *points) {
+    const Model *model = points->job->model;
+    TRY(model_slots_by_id(model, &points->slots));
+    for (uint32_t from = 0, kept = 0; points->count < model->row_count && kept < points->count; from++)
+        if (model_is_searchable(model, points->slots[from])) points->slots[kept++] = points->slots[from];
+    return STATUS_OK;
+}
+
 Status points_prepare(Points *points, const Job *job) {
-    uint32_t count = job->model->row_count;
+    uint32_t count = job->model->searchable_count;
     *points =
         (Points){.job = job, .count = count, .threads = LESSER(job->threads, count / POINTS_A_THREAD + 1)};
     TRY(arena_create(&points->arena, take_point_arrays, points));
-    TRY(model_slots_by_id(job->model, &points->slots));
+    TRY(list_searchable_rows(points));
     points->space = (Space){.penalties = points->penalties, .squared = points_metric(points)->euclidean};
     add_dimensions(points, false);
     points->space.numeric = points->space.dimensions;

@@ -12,10 +12,6 @@ typedef struct Job {
     uint64_t list_budget; /* bytes for lists of neighbours; past it, a job ends with STATUS_TOO_LARGE */
 } Job;
 
-static inline bool has_values(const Model *model, uint32_t attribute) {
-    return model->extents[attribute].low <= model->extents[attribute].high;
-}
-
 /* Only the calling thread may read the source, so it works alone unless all values are cached. */
 Crew job_crew(const Job *job);
 

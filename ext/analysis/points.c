@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "cmm/cache.h"
+#include "cmm/place.h"
 
 #include <float.h>
 
@@ -10,6 +11,10 @@ enum { POINTS_AHEAD = 4 };
 
 /* In a sum of squares this large, what underflow took from any term is below the sum's own rounding. */
 static const double least_safe_squares = DBL_MIN / DBL_EPSILON;
+/* Rounding leaves a row's own place nearer to the surface than this part of the radius. It must not move. */
+static const double surface_tolerance = 8 * DBL_EPSILON;
+/* Under l1 a gap adds a deviation at the mean and none far from it. A usual row pays about this part. */
+static const double l1_share_of_deviation = 0.5;
 
 void points_free(Points *points) {
     arena_free(&points->arena);
@@ -33,8 +38,6 @@ Status points_read(const Points *points, uint32_t point, double *values) {
         if (!isnan(values[i])) values[i] = points->category_codes[category_serial(values[i])];
     if (!layout->metric->unit_vectors) return STATUS_OK;
     double inverse_norm = row_inverse_norm(layout, row);
-    /* A zero vector is no nearer to the unit vectors than they are to one another, so it counts as a gap. */
-    if (points->fill_gaps && inverse_norm == 0) inverse_norm = NAN;
     for (size_t i = 0; i < space->numeric; i++) values[i] *= inverse_norm;
     return STATUS_OK;
 }
@@ -108,13 +111,34 @@ double points_length(const Points *points, const double *a, const double *b) {
         double term = points_term(points, i, a[i], b[i]);
         if (term > greatest) greatest = term;
     }
-    return greatest > 0 ? greatest * sqrt(sum_squares(points, a, b, greatest)) : 0;
+    double length = greatest > 0 ? greatest * sqrt(sum_squares(points, a, b, greatest)) : 0;
+    /* A wild value over a tiny scale can pass any double. This also replaces the NaN that then comes. */
+    return length < DBL_MAX ? length : DBL_MAX;
 }
 
-bool points_is_blank(const Points *points, const double *values) {
-    for (uint32_t i = 0; i < points->space.dimensions; i++)
-        if (!isnan(values[i])) return false;
-    return points->space.dimensions > 0;
+double points_length_by_arcs(const Points *points, const double *a, const double *b) {
+    double length = points_length(points, a, b);
+    double growth = 1; /* of its square */
+    for (uint32_t i = points->first_place; length > 0 && i < points->end_of_places; i += PLACE_AXES) {
+        if (isnan(a[i]) || isnan(b[i])) continue;
+        double arc = points_term(points, i, place_arc(a + i, b + i), 0) / length;
+        double chord = points_term(points, i, sqrt(place_squared_chord(a + i, b + i)), 0) / length;
+        if (arc > chord) growth += arc * arc - chord * chord;
+    }
+    return length * sqrt(growth);
+}
+
+static void surface_place(double *point) {
+    double height = sqrt(place_squared_chord(point, (double[PLACE_AXES]){0})) / EARTH_RADIUS_KM;
+    if (height == 0)
+        place_from_degrees(0, 0, point); /* all places are equally near */
+    else if (fabs(height - 1) > surface_tolerance)
+        for (uint32_t axis = 0; axis < PLACE_AXES; axis++) point[axis] /= height;
+}
+
+void points_surface(const Points *points, double *values) {
+    for (uint32_t i = points->first_place; i < points->end_of_places; i += PLACE_AXES)
+        surface_place(values + i);
 }
 
 bool points_is_zero_vector(const Points *points, const double *values) {
@@ -123,15 +147,47 @@ bool points_is_zero_vector(const Points *points, const double *values) {
     return zero;
 }
 
+static inline double within_floats(double coordinate) {
+    return fabs(coordinate) > GREATEST_COORDINATE ? copysign(GREATEST_COORDINATE, coordinate) : coordinate;
+}
+
 void points_place(const Points *points, double *values) {
     size_t numeric = points->space.numeric;
     for (size_t i = 0; i < numeric; i++) values[i] = (values[i] - points->origins[i]) * points->factors[i];
-    for (size_t i = 0; points->clamped && i < numeric; i++)
-        if (fabs(values[i]) > GREATEST_COORDINATE) values[i] = copysign(GREATEST_COORDINATE, values[i]);
-    if (!points->fill_gaps) return;
-    /* Half the range above the highest, or a category that no row has. */
-    for (size_t i = 0; i < points->space.dimensions; i++)
-        if (isnan(values[i])) values[i] = i < numeric ? 1.5 * points->highs[i] - 0.5 * points->lows[i] : 0;
+    for (size_t i = 0; points->clamped && i < numeric; i++) values[i] = within_floats(values[i]);
+}
+
+void points_surface_placed(const Points *points, double *placed) {
+    for (uint32_t i = points->first_place; i < points->end_of_places; i += PLACE_AXES) {
+        const double *origin = points->origins + i;
+        double factor = points->factors[i];
+        if (factor == 0) continue;
+        double point[PLACE_AXES];
+        for (uint32_t axis = 0; axis < PLACE_AXES; axis++)
+            point[axis] = origin[axis] + placed[i + axis] / factor;
+        surface_place(point);
+        for (uint32_t axis = 0; axis < PLACE_AXES; axis++)
+            placed[i + axis] = within_floats((point[axis] - origin[axis]) * factor);
+    }
+}
+
+double points_fill_gaps(const Points *points, double *values) {
+    const Model *model = points->job->model;
+    const Space *space = &points->space;
+    /* It lies 1 from every unit vector, and its distance of 1 is a squared length of 2. */
+    if (points_is_zero_vector(points, values)) return 1;
+    double surcharge = 0;
+    for (uint32_t i = 0; model->has_gaps && i < space->numeric; i++) {
+        if (!isnan(values[i])) continue;
+        Typical typical = model->profiles[points->attributes[i]].typical;
+        double deviation = within_floats(typical.deviation * points->factors[i]);
+        values[i] = typical.mean;
+        surcharge += space->squared ? deviation * deviation : l1_share_of_deviation * deviation;
+    }
+    /* No row has this category. */
+    for (uint32_t i = space->numeric; i < space->dimensions; i++)
+        if (isnan(values[i])) values[i] = 0;
+    return surcharge;
 }
 
 void points_round(const Points *points, const double *placed, float *coordinates) {

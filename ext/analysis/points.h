@@ -1,6 +1,7 @@
 /*
  * The rows as points in the index's scaled space, for methods that compare many pairs. Points are in id order
  * and owe nothing to the model's training, so what is made from them depends on the table's contents alone.
+ * A blank row has no point. A place is three dimensions, so lengths take its chord.
  *
  * A point has two forms. Its *values* are doubles in the source's units, and lose nothing. Its *coordinates*
  * are scaled to fit floats, which are quick but may blur it: whatever is found with them must be checked.
@@ -19,6 +20,7 @@ typedef struct Points {
     uint32_t count, threads;
     uint32_t *slots;
     Space space;
+    uint32_t first_place, end_of_places; /* dimensions */
 
     /* For each dimension. Attributes that cannot affect a distance have none. */
     uint32_t *attributes;
@@ -30,7 +32,6 @@ typedef struct Points {
     double unit;    /* the length that a coordinate of 1 stands for */
     double spacing; /* the usual length between near points if tiny beside the extent, else infinite */
     bool clamped;   /* some values lie beyond GREATEST_COORDINATE, and are drawn in to it */
-    bool fill_gaps; /* with a coordinate far from all others, in place of NaN */
 
     uint32_t *category_codes; /* by serial: numbered in order of first appearance, from 1 */
     size_t category_capacity;
@@ -71,7 +72,12 @@ static inline double points_term(const Points *points, uint32_t dimension, doubl
 /* Euclidean, skipping gaps. It is right even where the terms' squares would overflow or vanish. */
 double points_length(const Points *points, const double *a, const double *b);
 
-bool points_is_blank(const Points *points, const double *values);
+/* The same with each place's arc for its chord, as the index measures. It is never shorter. */
+double points_length_by_arcs(const Points *points, const double *a, const double *b);
+
+/* A mean of places lies underground. This moves each straight up to the surface. */
+void points_surface(const Points *points, double *values);
+
 /* Among unit vectors, one that is zero has no direction, and is at distance 1 from everything. */
 bool points_is_zero_vector(const Points *points, const double *values);
 
@@ -80,6 +86,14 @@ bool points_is_zero_vector(const Points *points, const double *values);
 /* Turns values into coordinates, in place. */
 void points_place(const Points *points, double *values);
 void points_round(const Points *points, const double *placed, float *coordinates);
+/* `points_surface`, for coordinates. */
+void points_surface_placed(const Points *points, double *placed);
+
+/*
+ * Puts each gap at its column's mean, and returns what the gaps then cost beyond that, as a part of a sum of
+ * coordinates' terms. A zero vector is charged likewise.
+ */
+double points_fill_gaps(const Points *points, double *values);
 
 /* Each makes `coordinates`, with room for all points. The second also fills it. */
 Status points_allocate(Points *points);

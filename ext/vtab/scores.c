@@ -15,6 +15,14 @@ static Status start_scorer(Cursor *cursor) {
     return graph_build(&scores->graph, &scores->scorer.job, scores->scorer.request.k, GRAPH_ZNP);
 }
 
+/* The probe cannot say, since it also ignores the columns in which the table has no values. */
+static bool is_blank(const Layout *layout, const double *values) {
+    for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++)
+        for (uint32_t i = column->first; column->weight > 0 && i < column->first + column->width; i++)
+            if (!isnan(values[i])) return false;
+    return true;
+}
+
 static Status score_one(Cursor *cursor) {
     const Question *question = &cursor->question;
     const Filter *filter = cursor->selection.filter;
@@ -24,7 +32,7 @@ static Status score_one(Cursor *cursor) {
     if (question->subject.query.type) {
         cursor_aim(cursor);
         /* A new record has no id, so it meets no condition on one. */
-        if (!cursor->searcher.probe.present || filter) return SQLITE_OK;
+        if (is_blank(&model->layout, cursor->record.values) || filter) return SQLITE_OK;
     } else {
         if (!question->subject.has_query_id) TRY(model_find(model, question->scope.id, &slot));
         if (slot == NO_SLOT || !filter_passes(filter, slot)) return SQLITE_OK;

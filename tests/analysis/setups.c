@@ -1,6 +1,6 @@
 #include "analysis/setups.h"
 
-static const double WEIGHTS[] = {2, 0.5, 1, 3};
+static const double WEIGHTS[] = {2, 0.5, 1, 3}, TWO_WEIGHTLESS[] = {0, 1, 0, 1};
 #define WEIGHTED "weights=(c0=2, c1=0.5, c3=3)"
 
 const Setup SETUPS[SETUP_COUNT] = {
@@ -14,6 +14,12 @@ const Setup SETUPS[SETUP_COUNT] = {
     {"normalize=none", {.shapes = "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu", .normalize = NORMALIZE_NONE}},
     {"bins=16", {.shapes = "uvg"}},
     {"metric=cosine", {.shapes = "v", .metric = METRIC_COSINE}},
+    [LONE_PLACE] = {"geo=(c0, c1)", {.shapes = "Ne"}},
+    [EVERY_SCALAR] = {"geo=(c1, c2), types=(c3=date, c4=log)", {.shapes = "XNeDl"}},
+    [PLACE_UNDER_L1] = {"geo=(c0, c1), metric=l1", {.shapes = "nEu", .metric = METRIC_L1}},
+    [DOUBLES] = {"types=(c1=float64)", {.shapes = "xWu"}},
+    [DOUBLES_UNDER_COSINE] = {"types=(c0=float64), metric=cosine", {.shapes = "W", .metric = METRIC_COSINE}},
+    [WEIGHTLESS] = {"weights=(c0=0, c2=0)", {.shapes = "UXUU", .weights = TWO_WEIGHTLESS}},
 };
 
 Oracle *open_setup(Setup setup, int rows) {

@@ -12,8 +12,16 @@ typedef struct {
 // Begins a statement that may select i, from 1 to a count, from n.
 #define SERIES "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) "
 
-// Each kind of column, scale and metric. Some have gaps, but no row lacks over half its columns.
-enum { SETUP_COUNT = 10 };
+// Each kind of column, scale and metric. Some have gaps, wild values, blank rows or a column of weight 0.
+enum {
+    LONE_PLACE = 10,
+    EVERY_SCALAR,
+    PLACE_UNDER_L1,
+    DOUBLES,
+    DOUBLES_UNDER_COSINE,
+    WEIGHTLESS,
+    SETUP_COUNT
+};
 extern const Setup SETUPS[SETUP_COUNT];
 
 // Opens a database in memory. Some rows are duplicates, and the rowids have holes and negative values.

@@ -39,14 +39,14 @@ TEST(wrong_arguments_are_explained) {
     for (int i = 0; i < COUNT(cases); i++) expect_error(db, cases[i][1], "SELECT * FROM %s", cases[i][0]);
 }
 
-TEST(an_unreadable_value_fails_every_analysis) {
+TEST(many_unreadable_values_fail_every_analysis) {
     static const char *const sources[] = {"nn WHERE outlier = 'lof'", "aura_impute('nn', 3)",
                                           "aura_graph('nn', 3, 'znp')", "aura_kmeans('nn', 3)"};
     sqlite3 *db = open_shapes("uU", 40)->db;
     for (int i = 0; i < COUNT(sources); i++) {
-        run(db, "UPDATE t SET c0 = 'oops' WHERE rowid = 13");
+        run(db, "UPDATE t SET c0 = 'oops' WHERE rowid IN (13, 15, 16)");
         expect_error(db, "c0|13|oops", "SELECT * FROM %s", sources[i]);
-        run(db, "UPDATE t SET c0 = 0.5 WHERE rowid = 13");
+        run(db, "UPDATE t SET c0 = 0.5 WHERE rowid IN (15, 16)");
         ck_assert_int_gt(fetch_int(db, "SELECT count(*) FROM %s", sources[i]), 0);
     }
 }

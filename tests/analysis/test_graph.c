@@ -80,7 +80,7 @@ TEST_EACH(small_tables_link_every_pair, COUNT(METHODS)) {
     }
 }
 
-TEST_EACH(a_row_with_no_values_has_no_edges_of_its_own, COUNT(METHODS)) {
+TEST_EACH(a_blank_row_is_at_neither_end_of_an_edge, COUNT(METHODS)) {
     checked_recall(open_shapes("UU", 200), METHODS[_i], 4);
 }
 
@@ -143,13 +143,31 @@ static const char *const WILD_CHANGES[] = {
     "c0 = c0 * 1e-40, c1 = c1 * 1e-40, c2 = c2 * 1e-40 WHERE rowid % 4",
 };
 
-TEST_EACH(wild_values_do_not_spoil_approximate_graphs, COUNT(WILD_CHANGES)) {
+// The first two changes are also made under the robust scale, which leaves such values as far away.
+TEST_EACH(wild_values_do_not_spoil_approximate_graphs, COUNT(WILD_CHANGES) + 2) {
     const Oracle *oracle =
-        open_setup((Setup){"normalize=none", {.shapes = "uuu", .normalize = NORMALIZE_NONE}}, 3000);
-    run(oracle->db, "UPDATE t SET %s", WILD_CHANGES[_i]);
+        _i < COUNT(WILD_CHANGES)
+            ? open_setup((Setup){"normalize=none", {.shapes = "uuu", .normalize = NORMALIZE_NONE}}, 3000)
+            : open_shapes("uuu", 1500);
+    run(oracle->db, "UPDATE t SET %s", WILD_CHANGES[_i % COUNT(WILD_CHANGES)]);
     oracle = oracle_load(oracle->db, oracle->model);
     ck_assert_double_ge(checked_recall(oracle, "zorder", 10), 0.95);
     ck_assert_double_ge(checked_recall(oracle, "znp", 10), 0.99);
+}
+
+// Wide enough to be compared as codes. At its column's mean, a NULL vector would seem near to every row.
+TEST_EACH(gaps_do_not_crowd_out_true_neighbours, 3) {
+    static const Setup setups[] = {{"metric=l2", {.shapes = "vVvvvv"}},
+                                   {"metric=l2", {.shapes = "uuuUUxuuuuuu"}},
+                                   {"metric=l1", {.shapes = "uuuUUxuuuuuu", .metric = METRIC_L1}}};
+    ck_assert_double_ge(checked_recall(open_setup(setups[_i], 1000), "znp", 10), 0.97);
+}
+
+TEST(blank_rows_change_no_approximate_graph) {
+    sqlite3 *db = open_shapes("vvv", 800)->db;
+    const char *before = fetch_text(db, "SELECT * FROM aura_graph('nn', 5, 'zorder')");
+    run(db, SERIES "INSERT INTO t(c0) SELECT NULL FROM n", 900);
+    ck_assert(strcmp(fetch_text(db, "SELECT * FROM aura_graph('nn', 5, 'zorder')"), before) == 0);
 }
 
 TEST(tiny_values_do_not_spoil_approximate_graphs) {

@@ -9,8 +9,9 @@ static Hits assignments(const Oracle *oracle, int clusters) {
         fetch_hits(oracle->db, "SELECT cluster, dist FROM aura_kmeans('nn', %d, 1) ORDER BY id", clusters);
     ck_assert_int_eq(rows.count, oracle->rows);
     for (int row = 0; row < rows.count; row++)
-        REQUIRE(rows.at[row].id >= 1 && rows.at[row].id <= clusters, "no such cluster: %lld",
-                rows.at[row].id);
+        REQUIRE(oracle_is_blank(oracle, row) ? rows.at[row].id == 0 && isnan(rows.at[row].dist)
+                                             : rows.at[row].id >= 1 && rows.at[row].id <= clusters,
+                "row %lld cannot be in cluster %lld", oracle->ids[row], rows.at[row].id);
     return rows;
 }
 
@@ -49,7 +50,12 @@ static const double *locate_centre(const Oracle *oracle, Hits rows, int cluster)
     return centre;
 }
 
-// The mean of the values present, or the commonest category.
+static void raise_to_surface(double *place) {
+    double height = hypot(hypot(place[0], place[1]), place[2]) / 6371.0088;
+    for (int axis = 0; axis < 3; axis++) place[axis] /= height;
+}
+
+// The mean of the values present, the commonest category, or the place above the mean point.
 static const double *mean_centre(const Oracle *oracle, Hits rows, int cluster) {
     double *centre = scratch_alloc((size_t)oracle->width, sizeof *centre);
     for (int i = 0; i < oracle->width; i++) {
@@ -62,13 +68,16 @@ static const double *mean_centre(const Oracle *oracle, Hits rows, int cluster) {
         }
         if (oracle->attributes[i].categorical) centre[i] = best;
     }
+    for (int column = 0; column < oracle->column_count; column++)
+        if (oracle->columns[column].shape == 'n') raise_to_surface(centre + oracle->columns[column].first);
     return centre;
 }
 
 static double distance_to_centre(const Oracle *oracle, int row, const double *centre) {
     double sum = 0;
-    for (int i = 0; i < oracle->width; i++)
-        sum += pow(oracle_term(oracle, i, centre[i], oracle_row(oracle, row)[i]), 2);
+    for (int column = 0; column < oracle->column_count; column++)
+        if (oracle->columns[column].shape != 'e')
+            sum += pow(oracle_column_term(oracle, column, centre, oracle_row(oracle, row)), 2);
     return sqrt(sum);
 }
 
@@ -81,6 +90,7 @@ static double expect_nearest_centres(const Oracle *oracle, Hits rows, int cluste
     for (int cluster = 1; cluster <= clusters; cluster++) {
         const double *centre = find_centre(oracle, rows, cluster);
         for (int row = 0; row < rows.count; row++) {
+            if (oracle_is_blank(oracle, row)) continue;
             double dist = distance_to_centre(oracle, row, centre), reported = rows.at[row].dist;
             bool own = rows.at[row].id == cluster;
             REQUIRE(own ? fabs(dist - reported) < 1e-6 : dist > reported - 1e-6,
@@ -144,9 +154,9 @@ TEST_EACH(vectors_fall_into_the_groups_they_came_from, 2) {
 }
 
 // Tables this small let k-means converge, whatever their shape.
-TEST_EACH(centres_are_their_clusters_means, 3) {
-    const Setup setups[] = {SETUPS[1], SETUPS[3], SETUPS[8]};
-    const Oracle *oracle = open_setup(setups[_i], 900);
+TEST_EACH(centres_are_their_clusters_means, 6) {
+    static const int setups[] = {1, 3, 8, LONE_PLACE, DOUBLES, WEIGHTLESS};
+    const Oracle *oracle = open_setup(SETUPS[setups[_i]], 900);
     for (int clusters = 2; clusters < 20; clusters *= 3)
         expect_nearest_centres(oracle, assignments(oracle, clusters), clusters, mean_centre);
 }
@@ -159,6 +169,36 @@ TEST_EACH(one_huge_value_does_not_blur_the_other_rows, 2) {
     oracle = oracle_load(oracle->db, oracle->model);
     int clusters = _i ? 6 : 30;
     expect_nearest_centres(oracle, assignments(oracle, clusters), clusters, mean_centre);
+}
+
+// Groups this far apart are the same by chords, which the steps use, and by arcs. One spans the date line.
+TEST(a_place_beside_other_columns_is_measured_by_its_arc) {
+    const Oracle *oracle = open_setup(SETUPS[EVERY_SCALAR], 600);
+    run(oracle->db, "UPDATE t SET c0 = abs(rowid) %% 3, c1 = c1 / 9, c2 = c2 / 18 + abs(rowid) %% 3 * 90,"
+                    " c3 = date('2020-01-01', abs(rowid) %% 3 || ' years'), c4 = abs(rowid) %% 3;"
+                    "UPDATE t SET c2 = c2 - 360 WHERE c2 > 180");
+    oracle = oracle_load(oracle->db, oracle->model);
+    for (int clusters = 1; clusters <= 3; clusters += 2)
+        expect_nearest_centres(oracle, assignments(oracle, clusters), clusters, mean_centre);
+    expect_same_under_any_config(oracle->db, "SELECT id, cluster, quote(dist) FROM aura_kmeans('nn', 40)");
+}
+
+TEST(a_lone_place_is_clustered_in_km) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t(lat, lon); INSERT INTO t VALUES (0, 179), (0, -179), (60, 0), (60, 0), (NULL, 1);"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t)");
+    EXPECT_ROWS(db, "1|111.195\n1|111.195\n2|0.0\n2|0.0\nNULL|NULL",
+                "SELECT cluster, iif(dist, round(dist, 3), dist) FROM aura_kmeans('nn', 2)");
+    run(db, "DELETE FROM t; INSERT INTO t VALUES (90, 0), (-90, 0)");
+    EXPECT_ROWS(db, "10008.0\n10008.0", "SELECT round(dist) FROM aura_kmeans('nn', 1)");
+}
+
+// Its term is too large for a double.
+TEST(a_wild_value_among_tiny_ones_gets_its_own_cluster) {
+    sqlite3 *db = open_shapes("uu", 300)->db;
+    run(db, "UPDATE t SET c0 = iif(rowid = 1, 1e150, c0 * 1e-300)");
+    EXPECT_ROWS(db, "300", "SELECT count(dist) FROM aura_kmeans('nn', 1)");
+    EXPECT_ROWS(db, "5|1", "SELECT max(cluster), max(dist) < 1 FROM aura_kmeans('nn', 5)");
 }
 
 TEST(a_row_with_no_values_joins_no_cluster) {
@@ -259,10 +299,11 @@ static const struct {
     double slack;
 } EXTREMES[] = {
     {UNSCALED("uu"), "c0 = 9.97e36 WHERE rowid = 1", 7, 0},
-    {{"normalize=range", {.shapes = "uu"}}, ONE_WILD, 7, 0},
+    {{"normalize=robust", {.shapes = "uu"}}, ONE_WILD, 7, 0},
+    {{"normalize=range", {.shapes = "uu", .normalize = NORMALIZE_RANGE}}, ONE_WILD, 7, 0},
     {{"normalize=zscore", {.shapes = "uu", .normalize = NORMALIZE_ZSCORE}}, ONE_WILD, 7, 0},
     {UNSCALED("uu"), ALL_TINY, 6, 0},
-    {{"normalize=range", {.shapes = "uu"}}, ALL_TINY, 6, 0},
+    {{"normalize=robust", {.shapes = "uu"}}, ALL_TINY, 6, 0},
     {{"weights=(c0=1e150, c1=1e150)", {.shapes = "uu", .weights = HUGE_WEIGHTS}}, ALL_TINY, 6, 0},
     {{"weights=(c0=1e-290, c1=1e-290)", {.shapes = "uu", .weights = TINY_WEIGHTS}}, "c0 = c0", 6, 0},
     {{"normalize=none, weights=(c0=1e150, c1=1e150)",

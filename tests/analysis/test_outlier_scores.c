@@ -10,7 +10,7 @@ static const double TOLERANCES[KINDS] = {1e-11, 1e-11, 1e-7};
 typedef struct {
     Hits nearest;      // the k nearest, their distances scaled up for the point's gaps
     double k_distance; // for LOF: in a block of duplicates, by the rule for blocks
-    bool scored;
+    bool scored, has_gaps;
 } Neighbourhood;
 
 typedef struct {
@@ -42,15 +42,19 @@ static double block_k_distance(const Oracle *oracle, Hits ranking, int k) {
 static Neighbourhood neighbourhood(const Oracle *oracle, const double *point, Hits ranking, int k) {
     bool squared = oracle->model.metric == METRIC_L2;
     double all_weight = 0, present_weight = 0;
-    int gaps = 0;
-    for (int i = 0; i < oracle->width; i++) {
-        double weight = pow(oracle->attributes[i].weight, squared ? 2 : 1);
+    int gaps = 0, columns = 0;
+    for (const OracleColumn *column = oracle->columns; column < oracle->columns + oracle->column_count;
+         column++) {
+        const Attribute *first = &oracle->attributes[column->first];
+        if (column->shape == 'e' || first->weight == 0) continue;
+        double weight = pow(first->weight, squared ? 2 : 1) * (first->in_vector ? column->width : 1);
         all_weight += weight;
-        present_weight += isnan(point[i]) ? 0 : weight;
-        gaps += isnan(point[i]);
+        present_weight += isnan(point[column->first]) ? 0 : weight;
+        gaps += isnan(point[column->first]);
+        columns++;
     }
-    Neighbourhood result = {{k < ranking.count ? k : ranking.count, ranking.at}, 0, false};
-    result.scored = ranking.count > 0 && 2 * gaps <= oracle->width;
+    Neighbourhood result = {{k < ranking.count ? k : ranking.count, ranking.at}, 0, false, gaps > 0};
+    result.scored = ranking.count > 0 && 2 * gaps <= columns;
     if (!ranking.count) return result;
     double stretch = pow(all_weight / present_weight, squared ? 0.5 : 1);
     double kth = ranking.at[result.nearest.count - 1].dist;
@@ -71,10 +75,24 @@ static Neighbourhood around(Reference reference, sqlite3_int64 id) {
     return reference.of_row[oracle_find(reference.oracle, id)];
 }
 
-static double density(Reference reference, Hits nearest) {
-    double reach = 0;
+// The lower of the two middle ones, if there are two.
+static double median_k_distance(Reference reference, Hits nearest) {
+    double median = INFINITY;
+    for (int i = 0; i < nearest.count; i++) {
+        double own = around(reference, nearest.at[i].id).k_distance;
+        int no_greater = 0;
+        for (int j = 0; j < nearest.count; j++)
+            no_greater += around(reference, nearest.at[j].id).k_distance <= own;
+        if (2 * no_greater >= nearest.count) median = fmin(median, own);
+    }
+    return median;
+}
+
+static double density(Reference reference, Neighbourhood point) {
+    Hits nearest = point.nearest;
+    double reach = 0, most = point.has_gaps ? 2 * median_k_distance(reference, nearest) : INFINITY;
     for (int i = 0; i < nearest.count; i++)
-        reach += fmax(nearest.at[i].dist, around(reference, nearest.at[i].id).k_distance);
+        reach += fmax(nearest.at[i].dist, fmin(around(reference, nearest.at[i].id).k_distance, most));
     return 1 / (reach / nearest.count + 1e-10);
 }
 
@@ -84,9 +102,8 @@ static double score_of(Reference reference, Neighbourhood point, Kind kind) {
     if (kind == KTH) return nearest.at[nearest.count - 1].dist;
     double sum = 0;
     for (int i = 0; i < nearest.count; i++)
-        sum += kind == MEAN ? nearest.at[i].dist
-                            : density(reference, around(reference, nearest.at[i].id).nearest);
-    return sum / nearest.count / (kind == LOF ? density(reference, nearest) : 1);
+        sum += kind == MEAN ? nearest.at[i].dist : density(reference, around(reference, nearest.at[i].id));
+    return sum / nearest.count / (kind == LOF ? density(reference, point) : 1);
 }
 
 static void expect_score(Reference reference, Neighbourhood point, Kind kind, double score, double dist,
@@ -129,9 +146,13 @@ static void expect_one(Reference reference, Neighbourhood point, Kind kind, cons
 
 static void expect_new_record(Reference reference, Kind kind, const char *values) {
     const double *point = oracle_point(reference.oracle, values);
-    expect_one(reference,
-               neighbourhood(reference.oracle, point, oracle_rank(reference.oracle, point), reference.k),
-               kind, text_of("query = aura_vector(%s)", values), "NULL");
+    Hits ranking = oracle_rank(reference.oracle, point);
+    const char *condition = text_of("query = aura_vector(%s)", values);
+    if (ranking.count)
+        expect_one(reference, neighbourhood(reference.oracle, point, ranking, reference.k), kind, condition,
+                   "NULL");
+    else
+        EXPECT_ROWS(reference.oracle->db, "", "SELECT id %s AND %s", scores_from(reference, kind), condition);
 }
 
 // Single rows go first, so that they cannot lean on anything that scoring the whole table leaves behind.
@@ -141,6 +162,9 @@ static void expect_stored_rows(Reference reference, Kind kind) {
         expect_one(reference, reference.of_row[row], kind, text_of("query_id = %s", id), id);
     }
     expect_every_row(reference, kind);
+    const char *from = scores_from(reference, kind);
+    expect_same_result(reference.oracle->db, text_of("SELECT id, score %s ORDER BY score DESC LIMIT 3", from),
+                       text_of("SELECT id, score %s ORDER BY +score DESC, id LIMIT 3", from));
 }
 
 TEST_EACH(scores_equal_brute_force, SETUP_COUNT) {
@@ -174,7 +198,7 @@ TEST(rows_with_over_half_their_columns_missing_score_null) {
     Reference reference = reference_of(oracle_load(oracle->db, oracle->model), 5);
     for (Kind kind = KTH; kind < KINDS; kind++) {
         expect_new_record(reference, kind, "NULL, 0.5, NULL, NULL");
-        if (kind != LOF) expect_stored_rows(reference, kind);
+        expect_stored_rows(reference, kind);
     }
     expect_same_result(oracle->db,
                        "SELECT id, score IS NULL FROM nn WHERE outlier = 'lof' AND k = 5 ORDER BY id",
@@ -266,6 +290,32 @@ TEST_EACH(ordinary_neighbours_of_a_block_score_low, 5) {
                             4);
         expect_stored_rows(plain_reference(db, k), LOF);
     }
+}
+
+// Rows that lack the spike's column have it among their neighbours, and beside zeros they are its nearest
+// too.
+TEST_EACH(rows_with_gaps_do_not_hide_a_spike, 3) {
+    static const char *const others[] = {"0, c1", "c0, c1", "0, 0"};
+    const Oracle *oracle = open_shapes("uu", 400);
+    run(oracle->db,
+        "UPDATE t SET (c0, c1) = (%s); UPDATE t SET c0 = NULL WHERE rowid %% 4 = 0;"
+        "UPDATE t SET c0 = 5000 WHERE rowid = 101",
+        others[_i]);
+    for (int k = 5; k <= 20; k += 15) {
+        Hits top = fetch_hits(oracle->db, "SELECT id, score FROM nn WHERE outlier = 'lof' AND k = %d", k);
+        REQUIRE(top.at[0].id == 101 && top.at[0].dist > 3 * top.at[1].dist,
+                "k = %d: row %lld leads with %g, then row %lld with %g", k, top.at[0].id, top.at[0].dist,
+                top.at[1].id, top.at[1].dist);
+    }
+}
+
+TEST_EACH(blank_rows_change_no_score, KINDS) {
+    sqlite3 *db = open_setup(SETUPS[WEIGHTLESS], 30)->db;
+    const char *scores = "SELECT id, score FROM nn WHERE outlier = %Q AND k = 40 AND score NOT NULL";
+    const char *before = fetch_text(db, scores, KIND_NAMES[_i]);
+    run(db, SERIES "INSERT INTO t(c0) SELECT nullif(i %% 3, 0) FROM n", 100);
+    EXPECT_ROWS(db, before, scores, KIND_NAMES[_i]);
+    EXPECT_ROWS(db, "", "SELECT id FROM nn WHERE outlier = %Q AND query = '{\"c0\": 1}'", KIND_NAMES[_i]);
 }
 
 TEST(lof_beside_blocks_depends_on_the_rows_alone) {

@@ -111,15 +111,13 @@ TEST(every_form_of_query_names_the_same_vector) {
                                           ("aura_vector(" THREE_FOUR ")")};
     sqlite3 *db = open_compass(METRIC_L1);
     for (int i = 0; i < COUNT(queries); i++)
-        EXPECT_ROWS(db, "3|0.0\n1|6.0\n2|6.0\n5|7.0\n4|8.0\n6|8.0", "SELECT id, dist FROM nn(%s, 9)",
-                    queries[i]);
+        EXPECT_ROWS(db, "3|0.0\n1|6.0\n2|6.0\n5|7.0\n4|8.0", "SELECT id, dist FROM nn(%s, 9)", queries[i]);
     EXPECT_ROWS(db, "6.0", "SELECT detail ->> 'v' FROM nn('[3, 4]') WHERE id = 1");
 }
 
 TEST(cosine_ignores_length_and_puts_zero_vectors_at_one) {
     sqlite3 *db = open_compass(METRIC_COSINE);
-    EXPECT_ROWS(db, "1|0.0\n3|0.4\n2|1.0\n5|1.0\n4|2.0\n6|2.0",
-                "SELECT id, round(dist, 12) FROM nn('[50, 0]', 9)");
+    EXPECT_ROWS(db, "1|0.0\n3|0.4\n2|1.0\n5|1.0\n4|2.0", "SELECT id, round(dist, 12) FROM nn('[50, 0]', 9)");
     EXPECT_ROWS(db, "1|1.0\n2|1.0\n3|1.0", "SELECT id, dist FROM nn('[0, 0]', 3)");
     EXPECT_ROWS(db, "1\n3", "SELECT id FROM nn WHERE query = '[1e-3, 0]' AND dist < 0.5");
     EXPECT_ROWS(db, "", "SELECT id FROM nn WHERE query_id = 6");

@@ -47,6 +47,7 @@ Status centres_find_means(Centres *centres) {
         for (size_t i = first + space->numeric; i < first + space->dimensions; i++)
             centres->values[i] = lloyd->centres[i];
         lloyd_project_mean(lloyd, centres->values + first);
+        points_surface(lloyd->points, centres->values + first);
     }
     return STATUS_OK;
 }

@@ -22,7 +22,7 @@ Status centres_find_means(Centres *centres);
 /* Moves Lloyd's centres to these, as nearly as floats can. Returns the greatest move. */
 float centres_round(const Centres *centres);
 
-/* In the metric's own terms, from a point's values to a centre's. */
+/* In the metric's own terms, from a point's values to a centre's. Places are measured by their chords. */
 double distance_to_centre(const Points *points, const double *values, const double *centre);
 
 #endif

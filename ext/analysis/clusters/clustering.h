@@ -6,7 +6,7 @@
 
 #define NO_CLUSTER UINT32_MAX
 
-/* By slot. Clusters are numbered from 0 in order of their first row's id; a row with no values has none. */
+/* By slot. Clusters are numbered from 0 in order of their first row's id; a blank row has none. */
 typedef struct Clustering {
     uint32_t *clusters;
     double *distances;

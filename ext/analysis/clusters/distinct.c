@@ -27,8 +27,6 @@ static Status number_point(void *context, uint32_t point, double *values) {
     DistinctPoints *distinct = context;
     const Points *points = distinct->points;
     uint32_t slot = points->slots[point];
-    distinct->clustering->clusters[slot] = NO_CLUSTER;
-    if (points_is_blank(points, values)) return STATUS_OK;
     uint64_t hash = hash_values(values, points->space.dimensions);
     uint32_t at = hash_below(hash, distinct->size);
     while (distinct->table[at].hash && distinct->table[at].hash != hash) at = (at + 1) % distinct->size;

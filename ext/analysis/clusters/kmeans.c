@@ -12,7 +12,6 @@ static Status number_in_order(const Points *points, uint32_t count, Clustering *
     uint32_t next = 0;
     for (uint32_t point = 0; point < points->count; point++) {
         uint32_t *cluster = clustering->clusters + points->slots[point];
-        if (*cluster == NO_CLUSTER) continue;
         if (!numbers[*cluster]) numbers[*cluster] = ++next;
         *cluster = numbers[*cluster] - 1;
     }
@@ -32,10 +31,11 @@ static Status cluster_points(Points *points, Lloyd *lloyd, uint32_t wanted, uint
 
 Status kmeans(const Job *job, uint32_t wanted, uint64_t seed, Clustering *clustering) {
     ASSERT(wanted > 0 && job->model->layout.metric->euclidean);
-    wanted = LESSER(wanted, job->model->row_count);
+    wanted = LESSER(wanted, job->model->searchable_count);
     clustering->clusters = calloc((size_t)job->model->slot_count + 1, sizeof(uint32_t));
     clustering->distances = calloc((size_t)job->model->slot_count + 1, sizeof(double));
     if (!clustering->clusters || !clustering->distances) return STATUS_NO_MEMORY;
+    for (uint32_t slot = 0; slot < job->model->slot_count; slot++) clustering->clusters[slot] = NO_CLUSTER;
     Points points;
     Lloyd lloyd = {0};
     Status status = points_prepare(&points, job);

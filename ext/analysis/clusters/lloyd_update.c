@@ -101,6 +101,7 @@ static Status update_centre(Lloyd *lloyd, uint32_t centre, bool *grouped) {
     for (size_t i = 0; i < space->dimensions; i++)
         mean[i] = present[i] ? lloyd->sums[first + i] / present[i] : lloyd->centres[first + i];
     lloyd_project_mean(lloyd, mean);
+    points_surface_placed(lloyd->points, mean);
     points_round(lloyd->points, mean, lloyd->spare_coordinates);
     for (uint32_t i = space->numeric; i < space->dimensions; i++) {
         /* Each point that joins or leaves takes one vote at most from a category's lead. */

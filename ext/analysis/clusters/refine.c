@@ -22,7 +22,15 @@ typedef struct Refining {
     Clustering *clustering;
     float shift; /* the most that a centre has moved since the runners-up were measured */
     atomic_bool moved;
+    bool by_arcs; /* means minimise chords, so arcs wait until the centres are final */
 } Refining;
+
+static double measure_to_centre(const Refining *work, const double *values, uint32_t centre) {
+    const Points *points = work->centres.lloyd->points;
+    const double *own = centre_values(&work->centres, centre);
+    return work->by_arcs ? points_length_by_arcs(points, values, own)
+                         : distance_to_centre(points, values, own);
+}
 
 /*
  * No centre within `distance` is farther than this in floats. Clamping only shortens lengths. Rounding moves
@@ -40,9 +48,9 @@ static double float_reach(const Points *points, uint32_t point, double distance,
 }
 
 /* Takes true distances to those centres that floats cannot rule out. */
-static void find_nearer_centre(const Centres *centres, uint32_t point, const double *values,
-                               uint32_t *nearest, double *distance) {
-    const Lloyd *lloyd = centres->lloyd;
+static void find_nearer_centre(const Refining *work, uint32_t point, const double *values, uint32_t *nearest,
+                               double *distance) {
+    const Lloyd *lloyd = work->centres.lloyd;
     const Points *points = lloyd->points;
     const Kernel *kernel = points->job->kernel;
     double reach = float_reach(points, point, *distance, 0);
@@ -56,7 +64,7 @@ static void find_nearer_centre(const Centres *centres, uint32_t point, const dou
         for (uint64_t close = kernel->rows_within(squared, limit) & low_bits(count); close;) {
             uint32_t centre = first + take_bit(&close);
             if (centre == lloyd->nearest[point]) continue;
-            double other = distance_to_centre(points, values, centre_values(centres, centre));
+            double other = measure_to_centre(work, values, centre);
             if (other >= *distance) continue;
             *nearest = centre;
             *distance = other;
@@ -68,18 +76,13 @@ static Status assign_point(void *context, uint32_t point, double *values) {
     Refining *work = context;
     const Lloyd *lloyd = work->centres.lloyd;
     const Points *points = lloyd->points;
-    uint32_t nearest = NO_CLUSTER;
-    double distance = 0;
-    if (!points_is_blank(points, values)) {
-        nearest = lloyd->nearest[point];
-        double before = distance_to_centre(points, values, centre_values(&work->centres, nearest));
-        double reach = float_reach(points, point, before, work->shift);
-        distance = before;
-        if (reach * reach >= lloyd->runner_up_squared[point])
-            find_nearer_centre(&work->centres, point, values, &nearest, &distance);
-        if (distance < before * (1 - least_gain))
-            atomic_store_explicit(&work->moved, true, memory_order_relaxed);
-    }
+    uint32_t nearest = lloyd->nearest[point];
+    double before = measure_to_centre(work, values, nearest);
+    double reach = float_reach(points, point, before, work->shift);
+    double distance = before;
+    if (reach * reach >= lloyd->runner_up_squared[point])
+        find_nearer_centre(work, point, values, &nearest, &distance);
+    if (distance < before * (1 - least_gain)) atomic_store_explicit(&work->moved, true, memory_order_relaxed);
     work->clustering->clusters[points->slots[point]] = nearest;
     work->clustering->distances[points->slots[point]] = distance;
     return STATUS_OK;
@@ -129,7 +132,7 @@ static Status adopt_clusters(Refining *work) {
     Lloyd *lloyd = work->centres.lloyd;
     for (uint32_t point = 0; point < lloyd->points->count; point++) {
         uint32_t cluster = work->clustering->clusters[lloyd->points->slots[point]];
-        if (cluster != NO_CLUSTER) lloyd->assigned[point] = lloyd->nearest[point] = cluster;
+        lloyd->assigned[point] = lloyd->nearest[point] = cluster;
         lloyd->runner_up_squared[point] = 0;
     }
     /* A new seed's categories stand until they are outvoted. */
@@ -138,10 +141,8 @@ static Status adopt_clusters(Refining *work) {
 }
 
 static void forget_clusters(const Points *points, Clustering *clustering) {
-    for (uint32_t point = 0; point < points->count; point++) {
-        uint32_t slot = points->slots[point];
-        if (clustering->clusters[slot] != NO_CLUSTER) clustering->distances[slot] = INFINITY;
-    }
+    for (uint32_t point = 0; point < points->count; point++)
+        clustering->distances[points->slots[point]] = INFINITY;
 }
 
 static Status refine(Refining *work, uint64_t *random) {
@@ -160,10 +161,21 @@ static Status refine(Refining *work, uint64_t *random) {
     }
 }
 
+/* Gives each row its nearest centre, and its distance, as the index measures places. */
+static Status assign_by_arcs(Refining *work) {
+    Lloyd *lloyd = work->centres.lloyd;
+    const Points *points = lloyd->points;
+    work->by_arcs = true;
+    centres_round(&work->centres);
+    memset(lloyd->runner_up_squared, 0, points->count * sizeof *lloyd->runner_up_squared);
+    return points_each(points, job_crew(points->job), assign_point, work);
+}
+
 Status refine_clusters(Lloyd *lloyd, uint64_t *random, Clustering *clustering) {
     Refining work = {.clustering = clustering};
     TRY(centres_create(&work.centres, lloyd));
     Status status = refine(&work, random);
+    if (!status && lloyd->points->first_place < lloyd->points->end_of_places) status = assign_by_arcs(&work);
     free(work.centres.values);
     return status;
 }

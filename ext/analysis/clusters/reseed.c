@@ -37,8 +37,7 @@ static double error_of(const Reseeding *work, double distance, double greatest) 
 
 static Status mark_possible_seed(void *context, uint32_t point, double *values) {
     const Reseeding *work = context;
-    work->may_seed[point] =
-        !points_is_blank(work->points, values) && !points_is_zero_vector(work->points, values);
+    work->may_seed[point] = !points_is_zero_vector(work->points, values);
     return STATUS_OK;
 }
 
@@ -73,6 +72,7 @@ static Status draw_trials(const Reseeding *work, double greatest, uint64_t *rand
         /* A middling value, or a category that no row has. */
         for (uint32_t i = 0; i < points->space.dimensions; i++)
             if (isnan(values[i])) values[i] = i < points->space.numeric ? points->origins[i] : 0;
+        points_surface(points, values);
     }
     return STATUS_OK;
 }
@@ -104,7 +104,7 @@ static void take_nearer_rows(const Reseeding *work, uint32_t trial, uint32_t clu
     for (uint32_t point = 0; point < work->points->count; point++) {
         uint32_t slot = work->points->slots[point];
         double distance = work->distances[(size_t)point * work->trial_count + trial];
-        if (clustering->clusters[slot] == NO_CLUSTER || distance >= clustering->distances[slot]) continue;
+        if (distance >= clustering->distances[slot]) continue;
         if (clustering->distances[slot] < INFINITY) work->sizes[clustering->clusters[slot]]--;
         work->sizes[cluster]++;
         clustering->clusters[slot] = cluster;
@@ -145,8 +145,7 @@ Status reseed_empty_clusters(const Centres *centres, uint64_t *random, Clusterin
     uint32_t *sizes = memset(lloyd->sizes, 0, lloyd->count * sizeof *sizes);
     for (uint32_t point = 0; point < points->count; point++) {
         uint32_t slot = points->slots[point];
-        if (clustering->clusters[slot] != NO_CLUSTER && clustering->distances[slot] < INFINITY)
-            sizes[clustering->clusters[slot]]++;
+        if (clustering->distances[slot] < INFINITY) sizes[clustering->clusters[slot]]++;
     }
     if (first_empty(sizes, lloyd->count) == lloyd->count) return STATUS_OK;
     Reseeding work = {.points = points,

@@ -41,7 +41,7 @@ static Status search_edges(void *context, uint32_t worker, Searcher *searcher, u
 typedef struct Reranking {
     Graph *graph;
     Shortlists shortlists;
-    uint32_t attributes_with_values;
+    uint32_t weighted_attributes;
 } Reranking;
 
 /* If floats put the k-th neighbour much nearer than it is, they could not tell the neighbours apart. */
@@ -60,7 +60,7 @@ static Status rerank_shortlist(void *context, uint32_t worker, Searcher *searche
     const Shortlists *shortlists = &reranking->shortlists;
     TRY(searcher_aim_at_slot(searcher, slot));
     /* A row with gaps ignores those columns, which trial distances could not do. */
-    if (searcher->probe.present < reranking->attributes_with_values)
+    if (searcher->probe.present < reranking->weighted_attributes)
         return search_edges(graph, worker, searcher, slot);
     Request request = request_for(graph->k, slot);
     TRY(search_among(searcher, &request, shortlists->slots + (size_t)slot * shortlists->width,
@@ -73,7 +73,7 @@ static Status rerank_shortlist(void *context, uint32_t worker, Searcher *searche
 static Status build_approximately(Graph *graph, const Job *job, bool with_descent) {
     Reranking reranking = {.graph = graph};
     for (uint32_t i = 0; i < job->model->layout.attributes; i++)
-        reranking.attributes_with_values += has_values(job->model, i);
+        reranking.weighted_attributes += job->model->weights[i] > 0;
     Status status = znp_shortlist(job, graph->k, with_descent, &reranking.shortlists);
     if (!status) status = job_each_row(job, graph->k, rerank_shortlist, &reranking);
     shortlists_free(&reranking.shortlists);
@@ -82,7 +82,8 @@ static Status build_approximately(Graph *graph, const Job *job, bool with_descen
 
 Status graph_build(Graph *graph, const Job *job, uint32_t k, GraphMethod method) {
     const Model *model = job->model;
-    *graph = (Graph){.k = LESSER(k, GREATER(model->row_count, 1) - 1), .slot_count = model->slot_count};
+    *graph =
+        (Graph){.k = LESSER(k, GREATER(model->searchable_count, 1) - 1), .slot_count = model->slot_count};
     /* Once ZNP is done with its room, outlier factors that are drawn from the graph fit their lists in it. */
     size_t edge_size = GRAPH_EDGE_SIZE + (method == GRAPH_EXACT ? 0 : ZNP_EDGE_SIZE);
     if (!job_affords_lists(job, model->row_count, graph->k, edge_size)) return STATUS_TOO_LARGE;

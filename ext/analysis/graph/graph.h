@@ -6,7 +6,7 @@
 
 typedef enum { GRAPH_EXACT, GRAPH_ZORDER, GRAPH_ZNP } GraphMethod;
 
-/* A row's edges are k apart by slot, nearest first. A row with no values has none. */
+/* A row's edges are k apart by slot, nearest first. A blank row has none. */
 typedef struct Graph {
     Arena arena;
     uint32_t k, slot_count;
@@ -14,7 +14,7 @@ typedef struct Graph {
     double *distances;
 } Graph;
 
-/* `k` is capped at the number of other rows. `graph` needs freeing whether or not this succeeds. */
+/* `k` is capped at the other searchable rows. `graph` needs freeing whether or not this succeeds. */
 Status graph_build(Graph *graph, const Job *job, uint32_t k, GraphMethod method);
 void graph_free(Graph *graph);
 

@@ -66,11 +66,16 @@ static size_t block_floats(const LocalJoin *join) {
     return join->code_size ? 0 : join->points->threads * blocks_size(&join->points->space, MAX_GROUP);
 }
 
+static bool has_surcharges(const Points *points) {
+    return points->job->model->has_gaps || points_metric(points)->unit_vectors;
+}
+
 static void take_join_arrays(Arena *arena, void *owner) {
     LocalJoin *join = owner;
     const Points *points = join->points;
     TAKE(arena, join->squares, join->code_size ? points->count : 0);
     join->codes = arena_take(arena, points->count, join->code_size);
+    if (has_surcharges(points)) TAKE(arena, join->surcharges, points->count);
     TAKE(arena, join->blocks, block_floats(join));
     TAKE(arena, join->distances, (size_t)points->threads * MAX_GROUP * MAX_GROUP);
 }
@@ -98,7 +103,9 @@ static void encode_point(const LocalJoin *join, uint32_t point, const double *co
     join->squares[point] = squares;
 }
 
-void local_join_take(const LocalJoin *join, uint32_t point, const double *coordinates) {
+void local_join_take(const LocalJoin *join, uint32_t point, const double *coordinates, double surcharge) {
+    if (join->code_size && surcharge > 0) surcharge *= join->codes_a_unit * join->codes_a_unit;
+    if (join->surcharges) join->surcharges[point] = (float)surcharge;
     if (join->code_size)
         encode_point(join, point, coordinates);
     else
@@ -142,6 +149,19 @@ static void measure_codes(const LocalJoin *join, const uint32_t *group, uint32_t
     }
 }
 
+/* Without these, rows with gaps would seem nearer than they are, and crowd true neighbours off the lists. */
+static void add_surcharges(const LocalJoin *join, const uint32_t *group, uint32_t fresh, uint32_t count,
+                           float *distances) {
+    float surcharges[MAX_GROUP];
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        surcharges[i] = join->surcharges[group[i]];
+        any |= surcharges[i] > 0;
+    }
+    for (size_t i = 0; any && i < fresh; i++)
+        for (size_t j = i + 1; j < count; j++) distances[i * MAX_GROUP + j] += surcharges[i] + surcharges[j];
+}
+
 void local_join(const LocalJoin *join, uint32_t worker, const uint32_t *group, uint32_t fresh,
                 uint32_t count) {
     ASSERT(fresh <= count && count <= MAX_GROUP && worker < join->points->threads);
@@ -153,6 +173,7 @@ void local_join(const LocalJoin *join, uint32_t worker, const uint32_t *group, u
         measure_codes(join, group, fresh, count, distances);
     else
         measure_floats(join, worker, group, fresh, count, distances);
+    if (join->surcharges) add_surcharges(join, group, fresh, count, distances);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < LESSER(i, fresh); j++)
             distances[i * MAX_GROUP + j] = distances[j * MAX_GROUP + i];

@@ -18,13 +18,15 @@ typedef struct LocalJoin {
     uint8_t *codes;
     int32_t *squares; /* of each point's codes, summed */
 
+    float *surcharges; /* by point, added to each of its distances; NULL if none can have any */
+
     float *blocks, *distances; /* for each worker */
 } LocalJoin;
 
 /* `join` needs freeing whether or not this succeeds. Then each point must be passed to `local_join_take`. */
 Status local_join_create(LocalJoin *join, Points *points, const EdgeLists *lists, uint32_t k);
-/* The coordinates have no gaps. */
-void local_join_take(const LocalJoin *join, uint32_t point, const double *coordinates);
+/* The coordinates have no gaps, and `surcharge` is what `points_fill_gaps` gave. */
+void local_join_take(const LocalJoin *join, uint32_t point, const double *coordinates, double surcharge);
 void local_join_free(LocalJoin *join);
 
 /* Compares each of a group's first `fresh` points with all the others. */

@@ -25,9 +25,10 @@ static uint32_t width_for(uint32_t k) {
 }
 
 bool znp_is_worthwhile(const Model *model, uint32_t k) {
-    bool any_weight = false;
-    for (uint32_t i = 0; i < model->layout.attributes; i++) any_weight |= model->weights[i] > 0;
-    return any_weight && model->row_count / FEWEST_ROWS_AN_EDGE > width_for(k);
+    const Layout *layout = &model->layout;
+    for (uint32_t i = layout->scalars; i < layout->ranked && !layout->metric->euclidean; i++)
+        if (model->weights[i] > 0) return false;
+    return model->searchable_count / FEWEST_ROWS_AN_EDGE > width_for(k);
 }
 
 typedef struct Znp {
@@ -40,8 +41,9 @@ typedef struct Znp {
 
 static Status take_point(void *context, uint32_t point, double *values) {
     const Znp *znp = context;
+    double surcharge = points_fill_gaps(&znp->points, values);
     points_place(&znp->points, values);
-    local_join_take(&znp->join, point, values);
+    local_join_take(&znp->join, point, values, surcharge);
     z_order_take(&znp->curve, point, values);
     edge_lists_empty(&znp->lists, point);
     return STATUS_OK;
@@ -101,7 +103,6 @@ static Status write_shortlists(const Znp *znp, uint32_t k, Shortlists *shortlist
 static Status find_edges(Znp *znp, const Job *job, uint32_t k, bool with_descent) {
     Points *points = &znp->points;
     TRY(points_prepare(points, job));
-    points->fill_gaps = true;
     TRY(z_order_create(&znp->curve, points));
     TRY(edge_lists_create(&znp->lists, points, width_for(k)));
     TRY(local_join_create(&znp->join, points, &znp->lists, k));

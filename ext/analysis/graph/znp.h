@@ -4,7 +4,7 @@
 
 #include "analysis/job.h"
 
-/* For each slot, `width` other slots that are probably its nearest; at least k. */
+/* For each searchable slot, `width` other slots that are probably its nearest; at least k. */
 typedef struct Shortlists {
     uint32_t *slots;
     uint32_t width;
@@ -15,7 +15,10 @@ typedef struct Shortlists {
 /* What `znp_shortlist` takes for each edge: a trial edge, and a slot of a shortlist. */
 enum { ZNP_EDGE_SIZE = sizeof(uint64_t) + sizeof(uint32_t) };
 
-/* Where k is a large part of the table, the windows would cover all of it, and exact search is quicker. */
+/*
+ * Where k is a large part of the table, the windows would cover all of it, and exact search is quicker. And
+ * under l1, a sum along a place's axes says too little of its arc.
+ */
 bool znp_is_worthwhile(const Model *model, uint32_t k);
 
 /*

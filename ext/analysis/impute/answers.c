@@ -54,7 +54,7 @@ static Status add_gaps(Answers *answers, const Model *model, uint32_t slot) {
     size_t first_value = answers->value_count;
     for (uint32_t c = 0; c < model->layout.column_count; c++) {
         const Column *column = model->layout.columns + c;
-        if (is_donor(model, slot, column)) continue;
+        if (has_value(model, slot, column)) continue;
         TRY(RESERVE(answers->gaps, answers->gap_capacity, answers->gap_count + 1));
         answers->gaps[answers->gap_count++] = (Gap){slot, c, NO_SLOT, answers->value_count};
         answers->value_count += column->width;

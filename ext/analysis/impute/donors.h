@@ -1,21 +1,33 @@
-/* A column's donors are the rows that have a value in it. */
+/* A column's donors are the rows that have a value in it that is not wild. */
 #ifndef AURAKNN_DONORS_H
 #define AURAKNN_DONORS_H
 
 #include "search/search.h"
 
-static inline bool is_donor(const Model *model, uint32_t slot, const Column *column) {
+static inline bool has_value(const Model *model, uint32_t slot, const Column *column) {
     return !model_is_missing(model, slot, column->first);
 }
 
-/* Fills a zeroed filter. One that is already filled is left as it is. */
-Status donors_list(Filter *donors, const Model *model, const Column *column);
+/* One column's. Empty when zeroed; each part is filled when first needed. */
+typedef struct Donors {
+    bool wild_known;
+    uint64_t *wild; /* a set of slots, or NULL if there are none */
+    Filter listed;
+} Donors;
+
+void donors_free(Donors *donors);
+
+/* Fills `listed`. */
+Status donors_list(Donors *donors, const Model *model, const Column *column);
+
+/* Words whose indexes are the donors' slots, by ascending id, in an array that the caller frees. */
+Status donors_by_id(Donors *donors, const Model *model, const Column *column, uint64_t **words);
 
 /*
- * Leaves in the searcher the k donors nearest to its probe. If `donors` is not yet filled, it is filled only
- * where they are too rare to meet among the probe's nearest rows. Workers must therefore be given a filled
- * one.
+ * Leaves in the searcher the k donors nearest to its probe. If they are not yet listed, they are listed only
+ * where they are too rare to meet among the probe's nearest rows. Workers must therefore be given listed
+ * ones.
  */
-Status donors_search(Filter *donors, Searcher *searcher, const Column *column, uint32_t k);
+Status donors_search(Donors *donors, Searcher *searcher, const Column *column, uint32_t k);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/impute/fill.h"
 
-#include "analysis/impute/donors.h"
 #include "analysis/job.h"
 #include "analysis/vote.h"
 #include "base/sort.h"
@@ -29,13 +28,6 @@ static inline Status pool_donor(Pool *pool, uint32_t slot) {
     return STATUS_OK;
 }
 
-static Status pool_nearest(Pool *pool, Filter *donors, uint32_t k) {
-    const Nearest *nearest = &pool->searcher->nearest;
-    TRY(donors_search(donors, pool->searcher, pool->column, k));
-    for (size_t i = 0; i < nearest->count; i++) TRY(pool_donor(pool, nearest->items[i].slot));
-    return STATUS_OK;
-}
-
 static Status pool_listed(void *context, uint32_t worker, uint32_t begin, uint32_t end) {
     (void)worker;
     Pool *pool = context;
@@ -43,32 +35,38 @@ static Status pool_listed(void *context, uint32_t worker, uint32_t begin, uint32
     return STATUS_OK;
 }
 
-/* Nothing tells donors apart for a row with no values, so all of them count, by id as in any tie. */
-static Status pool_all(Pool *pool, Filter *donors) {
-    Searcher *searcher = pool->searcher;
-    TRY(donors_list(donors, searcher->probe.model, pool->column));
-    uint64_t *words = calloc(2 * (size_t)donors->count + 1, sizeof *words);
-    if (!words) return STATUS_NO_MEMORY;
-    uint32_t count = 0;
-    for (uint32_t slot = 0; (slot = filter_next(donors, slot)) != NO_SLOT; slot++) words[count++] = slot;
-    model_sort_by_id(searcher->probe.model, words, count);
-    pool->listed = words;
-    Crew alone = {1, searcher->source ? &searcher->source->poller : NULL};
-    Status status = parallel_for(alone, count, grain_for(pool->column->width), pool_listed, pool);
-    free(words);
+static Pool pool_start(Searcher *searcher, const Column *column, double *sums) {
+    return (Pool){.searcher = searcher, .column = column, .sums = sums, .first_donor = NO_SLOT};
+}
+
+/* Turns the sums into means, and returns the donor. */
+static uint32_t pool_finish(Pool *pool) {
+    for (uint32_t i = 0; pool->count && i < pool->column->width; i++) pool->sums[i] /= pool->count;
+    const Support *winner = vote_winner(&pool->vote);
+    uint32_t donor = winner ? winner->nearest.voter : pool->first_donor;
+    vote_free(&pool->vote);
+    return donor;
+}
+
+Status fill_from_nearest(Searcher *searcher, const Column *column, double *means, uint32_t *donor) {
+    const Nearest *nearest = &searcher->nearest;
+    Pool pool = pool_start(searcher, column, means);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < nearest->count && !status; i++) status = pool_donor(&pool, nearest->items[i].slot);
+    *donor = pool_finish(&pool);
     return status;
 }
 
-Status fill_gap(Searcher *searcher, Filter *donors, uint32_t k, Gap *gap, double *values) {
-    const Model *model = searcher->probe.model;
-    const Column *column = model->layout.columns + gap->column;
-    if (!has_values(model, column->first)) return STATUS_OK;
-    double *means = values + gap->first;
-    Pool pool = {.searcher = searcher, .column = column, .sums = means, .first_donor = NO_SLOT};
-    Status status = searcher->probe.present ? pool_nearest(&pool, donors, k) : pool_all(&pool, donors);
-    for (uint32_t i = 0; pool.count && i < column->width; i++) means[i] /= pool.count;
-    const Support *winner = vote_winner(&pool.vote);
-    gap->donor = winner ? winner->nearest.voter : pool.first_donor;
-    vote_free(&pool.vote);
+/* Nothing tells them apart, so they come by id, as in any tie. */
+Status fill_from_all(Searcher *searcher, Donors *donors, const Column *column, double *means,
+                     uint32_t *donor) {
+    uint64_t *words = NULL;
+    TRY(donors_by_id(donors, searcher->probe.model, column, &words));
+    Pool pool = pool_start(searcher, column, means);
+    pool.listed = words;
+    Status status = parallel_for((Crew){1, &searcher->source->poller}, donors->listed.count,
+                                 grain_for(column->width), pool_listed, &pool);
+    free(words);
+    *donor = pool_finish(&pool);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef AURAKNN_FILL_H
 #define AURAKNN_FILL_H
 
-#include "search/search.h"
+#include "analysis/impute/donors.h"
 
 typedef struct Gap {
     uint32_t slot, column;
@@ -11,7 +11,13 @@ typedef struct Gap {
     size_t first; /* of the column's means in `values` */
 } Gap;
 
-/* The probe is aimed at the gap's row, and its `values` are zero. `donors` is as for `donors_search`. */
-Status fill_gap(Searcher *searcher, Filter *donors, uint32_t k, Gap *gap, double *values);
+/* These add to `means`, which start at zero, and set `donor` as a gap's. */
+
+/* From the rows that the searcher has found. */
+Status fill_from_nearest(Searcher *searcher, const Column *column, double *means, uint32_t *donor);
+
+/* From all the donors. It reads every one, on the calling thread. */
+Status fill_from_all(Searcher *searcher, Donors *donors, const Column *column, double *means,
+                     uint32_t *donor);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/impute/impute.h"
 
-#include "analysis/impute/donors.h"
 #include "base/sort.h"
 
 void imputation_free(Imputation *imputation) {
@@ -10,24 +9,64 @@ void imputation_free(Imputation *imputation) {
 }
 
 void imputer_free(Imputer *imputer) {
-    for (uint32_t c = 0; c < imputer->column_count; c++) filter_free(imputer->donors + c);
-    free(imputer->donors);
+    for (uint32_t c = 0; c < imputer->column_count; c++) {
+        Supply *supply = imputer->supplies + c;
+        donors_free(&supply->donors);
+        free(supply->means);
+        for (Angle angle = 0; angle < ANGLES; angle++) free(supply->by_angle[angle].words);
+    }
+    free(imputer->supplies);
     answers_free(&imputer->answers);
     *imputer = (Imputer){0};
 }
 
 static bool has_gaps(const Model *model, uint32_t slot) {
     for (uint32_t c = 0; c < model->layout.column_count; c++)
-        if (!is_donor(model, slot, model->layout.columns + c)) return true;
+        if (!has_value(model, slot, model->layout.columns + c)) return true;
     return false;
 }
 
 static Status fill_row(Imputer *imputer, Searcher *searcher, size_t first_gap) {
     const Answers *answers = &imputer->answers;
+    const Model *model = imputer->job.model;
     TRY(searcher_aim_at_slot(searcher, answers->gaps[first_gap].slot));
+    if (!searcher->probe.present) return STATUS_OK;
     for (size_t i = first_gap, end = answers_end_of_row(answers, first_gap); i < end; i++) {
         Gap *gap = answers->gaps + i;
-        TRY(fill_gap(searcher, imputer->donors + gap->column, imputer->k, gap, answers->values));
+        const Column *column = model->layout.columns + gap->column;
+        if (!model_value_count(model, column)) continue;
+        TRY(donors_search(&imputer->supplies[gap->column].donors, searcher, column, imputer->k));
+        TRY(fill_from_nearest(searcher, column, answers->values + gap->first, &gap->donor));
+    }
+    return STATUS_OK;
+}
+
+static Status pool_column(const Job *job, const Column *column, Supply *supply) {
+    Searcher searcher;
+    Status status = searcher_create(&searcher, job->model, job->kernel, job->source);
+    double *means = calloc(column->width, sizeof *means);
+    if (!status)
+        status = means ? fill_from_all(&searcher, &supply->donors, column, means, &supply->donor)
+                       : STATUS_NO_MEMORY;
+    searcher_free(&searcher);
+    if (status)
+        free(means);
+    else
+        supply->means = means;
+    return status;
+}
+
+/* A gap has no nearest donors if its row is blank, or they all are. Such gaps share one answer a column. */
+static Status fill_the_rest(Imputer *imputer, size_t first_gap) {
+    const Answers *answers = &imputer->answers;
+    const Model *model = imputer->job.model;
+    for (Gap *gap = answers->gaps + first_gap; gap < answers->gaps + answers->gap_count; gap++) {
+        const Column *column = model->layout.columns + gap->column;
+        Supply *supply = imputer->supplies + gap->column;
+        if (gap->donor != NO_SLOT || !model_value_count(model, column)) continue;
+        if (!supply->means) TRY(pool_column(&imputer->job, column, supply));
+        memcpy(answers->values + gap->first, supply->means, column->width * sizeof(double));
+        gap->donor = supply->donor;
     }
     return STATUS_OK;
 }
@@ -59,8 +98,10 @@ static Status impute_one(Imputer *imputer, uint32_t slot, Imputation *imputation
     size_t known = answers->row_count;
     AnsweredRow row;
     TRY(answers_for_row(answers, job, slot, &row));
-    if (answers->row_count > known)
+    if (answers->row_count > known) {
         TRY(job_each_listed(job, (RowList){&slot, 1}, imputer->k, fill_last_row, imputer));
+        TRY(fill_the_rest(imputer, row.first_gap));
+    }
     TRY(copy_gaps(answers, slot, row.first_gap, imputation));
 
     const Gap *last = imputation->gaps + imputation->count - 1;
@@ -114,9 +155,10 @@ static Status fill_table(TableWork *work, Imputation *imputation) {
                      grain_for((uint64_t)ROW_READ_COST * model->layout.attributes), find_gaps, work));
     for (size_t i = 0; i < answers->gap_count; i++) {
         uint32_t column = answers->gaps[i].column;
-        TRY(donors_list(imputer->donors + column, model, model->layout.columns + column));
+        TRY(donors_list(&imputer->supplies[column].donors, model, model->layout.columns + column));
     }
     TRY(job_each_listed(job, work->distinct, imputer->k, fill_distinct_row, work));
+    if (work->count) TRY(fill_the_rest(imputer, 0));
 
     model_sort_by_id(model, work->with_gaps, work->count);
     for (uint32_t i = 0; i < work->count; i++) {
@@ -147,8 +189,8 @@ Status impute(Imputer *imputer, uint32_t k, uint32_t only, Imputation *imputatio
     ASSERT(k > 0);
     *imputation = (Imputation){0};
     uint32_t columns = imputer->job.model->layout.column_count;
-    if (!imputer->donors) imputer->donors = calloc(columns, sizeof(Filter));
-    if (!imputer->donors) return STATUS_NO_MEMORY;
+    if (!imputer->supplies) imputer->supplies = calloc(columns, sizeof(Supply));
+    if (!imputer->supplies) return STATUS_NO_MEMORY;
     imputer->column_count = columns;
     bool all = only == NO_SLOT;
     if (all || k != imputer->k) answers_free(&imputer->answers);
@@ -157,4 +199,15 @@ Status impute(Imputer *imputer, uint32_t k, uint32_t only, Imputation *imputatio
     /* A failure leaves answers unfilled, and the whole table's have gone to the caller. */
     if (status || all) answers_free(&imputer->answers);
     return status;
+}
+
+Status impute_other_half(Imputer *imputer, Searcher *searcher, const Gap *gap, Half half, double *point) {
+    const Column *column = imputer->job.model->layout.columns + gap->column;
+    Supply *supply = imputer->supplies + gap->column;
+    uint32_t donor = NO_SLOT;
+    ASSERT(column->traits.place && gap->donor != NO_SLOT);
+    memset(point, 0, column->width * sizeof *point);
+    TRY(searcher_aim_at_slot(searcher, gap->slot));
+    TRY(halves_search(supply->by_angle + half.angle, &supply->donors, searcher, column, half, imputer->k));
+    return fill_from_nearest(searcher, column, point, &donor);
 }

@@ -2,6 +2,8 @@
 
 /* scikit-learn's guard against dividing by a mean reachability distance of zero. */
 static const double least_reach = 1e-10;
+/* Among ordinary neighbours, few k-distances are more than this many times the median. */
+static const double most_medians_in_reach = 2;
 
 enum {
     EDGE_SIZE = sizeof(double) + sizeof(uint32_t),
@@ -16,6 +18,7 @@ typedef struct Neighborhood {
     double k_distance;
     double density; /* local reachability density; negative until known */
     uint32_t count;
+    bool has_gaps;
     double distances[]; /* and then as many slots */
 } Neighborhood;
 
@@ -33,7 +36,7 @@ static Status find_neighborhood(const Scorer *scorer, uint32_t worker, Searcher 
     uint32_t count = (uint32_t)nearest->count;
     Neighborhood *own = malloc(sizeof *own + (size_t)count * EDGE_SIZE);
     if (!own) return STATUS_NO_MEMORY;
-    *own = (Neighborhood){.density = -1, .count = count};
+    *own = (Neighborhood){.density = -1, .count = count, .has_gaps = gaps.stretch > 1};
     uint32_t *slots = neighbor_slots(own);
     for (uint32_t i = 0; i < count; i++) {
         own->distances[i] = nearest->items[i].distance * gaps.stretch;
@@ -72,19 +75,44 @@ static inline Status neighborhood_of(Scorer *scorer, Searcher *searcher, uint32_
     return STATUS_OK;
 }
 
+static int compare_distances(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/*
+ * A row with gaps may have as a neighbour a spike in a column that it lacks. Unless bounded, the spike's
+ * k-distance would make the row an outlier itself, and the spike seem ordinary beside such rows.
+ */
+static Status find_greatest_reach(Scorer *scorer, Searcher *searcher, Neighborhood *own, double *greatest) {
+    double *k_distances = calloc(own->count, sizeof *k_distances);
+    if (!k_distances) return STATUS_NO_MEMORY;
+    Status status = STATUS_OK;
+    for (uint32_t i = 0; i < own->count && !status; i++) {
+        Neighborhood *other = NULL;
+        status = neighborhood_of(scorer, searcher, neighbor_slots(own)[i], &other);
+        if (!status) k_distances[i] = other->k_distance;
+    }
+    qsort(k_distances, own->count, sizeof *k_distances, compare_distances);
+    *greatest = most_medians_in_reach * k_distances[(own->count - 1) / 2];
+    free(k_distances);
+    return status;
+}
+
 static Status find_density(Scorer *scorer, Searcher *searcher, Neighborhood *own) {
     const uint32_t *slots = neighbor_slots(own);
+    double greatest = INFINITY;
+    if (own->has_gaps && own->count) TRY(find_greatest_reach(scorer, searcher, own, &greatest));
     double reach = 0;
     for (uint32_t i = 0; i < own->count; i++) {
         Neighborhood *other = NULL;
         TRY(neighborhood_of(scorer, searcher, slots[i], &other));
-        reach += GREATER(own->distances[i], other->k_distance);
+        reach += GREATER(own->distances[i], LESSER(other->k_distance, greatest));
     }
     own->density = own->count ? 1 / (reach / own->count + least_reach) : 0;
     return STATUS_OK;
 }
 
-/* A neighbour with no values at all has no density, and is left out of the mean. */
+/* A new record's neighbour has no density if it is the table's only row. */
 static Status find_factor(Scorer *scorer, Searcher *searcher, Neighborhood *own, Score *score) {
     if (isnan(score->distance)) return STATUS_OK;
     if (own->density < 0) TRY(find_density(scorer, searcher, own));
@@ -104,7 +132,7 @@ static Status find_factor(Scorer *scorer, Searcher *searcher, Neighborhood *own,
 /* Refuses work whose lists might pass the budget, and drops earlier requests' if it needs their room. */
 static Status make_room(Scorer *scorer, uint32_t rows_asked) {
     const Job *job = &scorer->job;
-    uint64_t rows = job->model->row_count;
+    uint64_t rows = job->model->searchable_count;
     uint32_t k = (uint32_t)LESSER(scorer->request.k, GREATER(rows, 1) - 1);
     uint64_t lists = LESSER(1 + k + (uint64_t)k * k, rows) * rows_asked;
     if (!job_affords_lists(job, LESSER(lists, rows), k, EDGE_SIZE)) return STATUS_TOO_LARGE;

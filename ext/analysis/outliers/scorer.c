@@ -31,12 +31,14 @@ GapEffect gap_effect(const Probe *probe) {
     int absent_less_present = 0;
     for (const Column *column = layout->columns; column < layout->columns + layout->column_count; column++) {
         bool given = false;
-        for (uint32_t i = column->first; i < column->first + column->width; i++) {
+        /* A place has one term, and a vector has one for each element. */
+        uint32_t terms = column->traits.place ? 1 : column->width;
+        for (uint32_t i = column->first; i < column->first + terms; i++) {
             all += squared ? model->weights[i] * model->weights[i] : model->weights[i];
             present += squared ? probe->weights[i] * probe->weights[i] : probe->weights[i];
             given |= !isnan(probe->query[i]);
         }
-        if (has_values(model, column->first)) absent_less_present += given ? -1 : 1;
+        if (model->weights[column->first] > 0) absent_less_present += given ? -1 : 1;
     }
     double ratio = present > 0 ? all / present : 1;
     return (GapEffect){squared ? sqrt(ratio) : ratio, absent_less_present > 0};

@@ -32,7 +32,7 @@ Status scorer_search_until(const Scorer *scorer, Searcher *searcher, uint32_t sl
 /* What its missing columns do to a row's score. */
 typedef struct GapEffect {
     double stretch;  /* distances are multiplied by this, to make up for them */
-    bool unscorable; /* it lacks over half of the columns that have any values */
+    bool unscorable; /* it lacks over half of the columns that have any weight and any values */
 } GapEffect;
 
 GapEffect gap_effect(const Probe *probe);
