@@ -2,10 +2,13 @@
 
 #include <math.h>
 
+/* Room for "Wednesday, 30 September 2020 12:00:00.000000 +01:00". */
+enum { LONGEST_DATE = 60 };
+
+/* In patterns, 0 stands for any digit, and / for any of / . and -. */
 static bool matches_any(Text text, const char *const *patterns) {
-    /* Room for "Wednesday, 30 September 2020 12:00:00.000000 +01:00". */
-    char lower[64] = "";
-    if (text.size >= sizeof lower) return false;
+    char lower[LONGEST_DATE + 1] = "";
+    if (text.size > LONGEST_DATE) return false;
     for (size_t i = 0; i < text.size; i++) {
         char letter = text.bytes[i];
         lower[i] = (char)(letter >= 'A' && letter <= 'Z'   ? letter - 'A' + 'a'
@@ -18,7 +21,6 @@ static bool matches_any(Text text, const char *const *patterns) {
     return false;
 }
 
-/* In patterns, 0 stands for any digit, and / for any of / . and -. */
 static bool has_year_last(Text text) {
     static const char *const patterns[] = {"0/0/00*", "0/00/00*", "00/0/00*", "00/00/00*", NULL};
     return matches_any(text, patterns);
@@ -26,13 +28,16 @@ static bool has_year_last(Text text) {
 
 static bool has_month_name(Text text) {
     static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
-                                         "jul", "aug", "sep", "oct", "nov", "dec"};
+                                         "jul", "aug", "sep", "oct", "nov", "dec", NULL};
     static const char *const forms[] = {"*0[ /]%s*[ /]00*", "%s*[ /]0*[ /]0000*", "*, %s* 0*0000*",
                                         "%s*[ /]0000"};
-    for (size_t i = 0; i < COUNT_OF(months) * COUNT_OF(forms); i++) {
-        char pattern[32];
-        sqlite3_snprintf(sizeof pattern, pattern, forms[i % COUNT_OF(forms)], months[i / COUNT_OF(forms)]);
-        if (matches_any(text, (const char *const[]){pattern, NULL})) return true;
+    for (size_t at = 0; at + 3 <= text.size; at++) {
+        int month = text.bytes[at] >= 'A' ? find_word(months, (Text){text.bytes + at, 3}) : -1;
+        for (size_t i = 0; month >= 0 && i < COUNT_OF(forms); i++) {
+            char pattern[32];
+            sqlite3_snprintf(sizeof pattern, pattern, forms[i], months[month]);
+            if (matches_any(text, (const char *const[]){pattern, NULL})) return true;
+        }
     }
     return false;
 }
@@ -40,8 +45,10 @@ static bool has_month_name(Text text) {
 bool text_looks_like_date(Text text) {
     static const char *const year_first[] = {"0000/0/0*", "0000/00/0*", "0000/00",
                                              "00:00",     "00:00:00*",  NULL};
-    static const char *const two_digits[] = {"*00*", NULL};
-    return matches_any(text, two_digits) &&
+    enum { FEWEST_DIGITS = 4 };
+    size_t digits = 0;
+    for (size_t i = 0; i < text.size && text.size <= LONGEST_DATE; i++) digits += text.bytes[i] >= '0' && text.bytes[i] <= '9';
+    return digits >= FEWEST_DIGITS &&
            (matches_any(text, year_first) || has_year_last(text) || has_month_name(text));
 }
 

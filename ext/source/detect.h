@@ -12,6 +12,9 @@
  */
 Status detect_fields(Source *source, const Table *table, bool hopeful, char **skipped);
 
+/* For fields that are known, but whose kinds are not. */
+Status detect_kinds(Source *source, const Table *table);
+
 void append_skipped(sqlite3_str *skipped, const char *name, const char *reason);
 
 #endif

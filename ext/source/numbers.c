@@ -158,6 +158,11 @@ static Text undressed(Text text) {
     return text.size && is_digit(*text.bytes) ? without_unit(text) : text;
 }
 
+bool text_has_ambiguous_comma(Text text) {
+    char rewritten[LONGEST_GROUPED_NUMBER];
+    return rewrite_plainly(text, (Notation){',', ""}, rewritten) && rewrite_plainly(text, (Notation){'.', ","}, rewritten);
+}
+
 bool text_has_unit(Text text) {
     Text bare = undressed(text);
     return bare.size && bare.size < text.size && is_digit(*bare.bytes) && text_looks_numeric(text);

@@ -20,4 +20,12 @@ bool text_looks_numeric(Text text);
 /* A number with a currency or a unit: "$12", "5%", "12 kg", "1.2M". */
 bool text_has_unit(Text text);
 
+/* Whether its comma could mark either decimals or thousands: "2,445". */
+bool text_has_ambiguous_comma(Text text);
+
+/* Python stores a NumPy number as its bytes. */
+static inline bool blob_may_be_a_number(size_t size) {
+    return size == sizeof(int64_t) || size == sizeof(int32_t);
+}
+
 #endif

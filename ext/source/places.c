@@ -56,27 +56,35 @@ static bool is_free(const Source *source, const Field *field) {
 
 typedef struct Fit {
     Reader *reader;
-    const Field *field;
-    KindNumber kind;
-    uint64_t values, off_globe;
+    Field *halves[2];
+    int64_t places, off_globe[2];
 } Fit;
 
-static Status count_value(void *context, sqlite3_stmt *row) {
+static Status count_place(void *context, sqlite3_stmt *row) {
     Fit *fit = context;
-    Cell cell;
-    double degrees = NAN;
-    TRY(cell_of_column(row, 1, &cell));
-    Status status = kinds[fit->kind].read(fit->reader, fit->field, &cell, 1, &degrees);
-    if (!isnan(degrees)) fit->values++;
-    fit->off_globe += status && !isnan(degrees);
-    return status == STATUS_UNREADABLE ? SQLITE_OK : status;
+    bool whole = true;
+    for (int half = 0; half < 2; half++) {
+        Cell cell;
+        double degrees = NAN;
+        TRY(cell_of_column(row, half, &cell));
+        Status status = kinds[half ? KIND_LONGITUDE : KIND_LATITUDE].read(fit->reader, fit->halves[half], &cell, 1, &degrees);
+        if (status != STATUS_UNREADABLE) TRY(status);
+        fit->off_globe[half] += status != SQLITE_OK;
+        whole &= !status && !isnan(degrees);
+    }
+    fit->places += whole;
+    return SQLITE_OK;
 }
 
-static Status check_fit(Source *source, Field *field, KindNumber kind, bool *fits) {
-    Fit fit = {.reader = &source->reader, .field = field, .kind = kind};
-    TRY(field_find_markers(field, &source->reader.options));
-    TRY(source_each_value(source, field->name, count_value, &fit));
-    *fits = fit.off_globe * VALUES_A_TOLERATED_BAD_VALUE <= fit.values;
+/* They fit if queries would let their bad values by. */
+static Status check_fit(Source *source, Field *latitude, Field *longitude, bool *fits) {
+    Fit fit = {.reader = &source->reader, .halves = {latitude, longitude}};
+    TRY(field_find_markers(latitude, &source->reader.options));
+    TRY(field_find_markers(longitude, &source->reader.options));
+    TRY(host_query(source->host, count_place, &fit, "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r", latitude->name,
+                   longitude->name, source->schema, source->table));
+    int64_t bad = GREATER(fit.off_globe[0], fit.off_globe[1]);
+    *fits = bad * VALUES_A_TOLERATED_BAD_VALUE <= fit.places + bad;
     return SQLITE_OK;
 }
 
@@ -88,8 +96,7 @@ static Status find_longitude(Source *source, Field *latitude) {
         Field *longitude = source->fields.items + i;
         if (!is_longitude_of(prefix, longitude) || !is_free(source, longitude)) continue;
         bool fits = false;
-        TRY(check_fit(source, latitude, KIND_LATITUDE, &fits));
-        if (fits) TRY(check_fit(source, longitude, KIND_LONGITUDE, &fits));
+        TRY(check_fit(source, latitude, longitude, &fits));
         if (fits) return tie(source, latitude, longitude);
     }
     return SQLITE_OK;

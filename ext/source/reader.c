@@ -1,8 +1,9 @@
 #include "source/reader.h"
 
-bool text_spells_gap(Text text) {
+unsigned gap_spelling(Text text) {
     static const char *const spellings[] = {"NA", "N/A", "NaN", "null", "?", NULL};
-    return find_word(spellings, text) >= 0;
+    int position = find_word(spellings, text);
+    return position < 0 ? 0 : 1U << position;
 }
 
 bool cell_is_marked_missing(const Field *field, const Cell *cell) {

@@ -24,8 +24,8 @@ typedef void KindExplainer(Reader *reader, const Cell *cell, uint32_t width, sql
 /* Gives the mean of some rows' values, one for each attribute of the column, as the field would hold it. */
 typedef void KindWriter(Parser *parser, sqlite3_context *context, const double *means, uint32_t width);
 
-/* NA and the like, which numeric columns take for gaps. */
-bool text_spells_gap(Text text);
+/* A bit for each of NA and the like, which numeric columns take for gaps, and 0 for other text. */
+unsigned gap_spelling(Text text);
 
 /* NULL, empty, or listed in `missing`. The cell has been converted. */
 bool cell_is_marked_missing(const Field *field, const Cell *cell);
@@ -34,7 +34,7 @@ bool cell_is_marked_missing(const Field *field, const Cell *cell);
 void suggest_missing(const Cell *cell, sqlite3_str *message);
 
 static inline bool cell_is_missing(const Field *field, const Cell *cell) {
-    return cell_is_marked_missing(field, cell) || (cell->type == SQLITE_TEXT && text_spells_gap(cell->text));
+    return cell_is_marked_missing(field, cell) || (cell->type == SQLITE_TEXT && gap_spelling(cell->text));
 }
 
 #endif

@@ -63,7 +63,9 @@ void explain_plain(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str
         return;
     }
     sqlite3_str_appendall(message, " is not a number");
-    if (cell->type == SQLITE_TEXT && *cell->text.bytes == '[')
+    if (cell->type == SQLITE_BLOB && blob_may_be_a_number(cell->text.size))
+        sqlite3_str_appendall(message, "; Python stores a NumPy number so, unless it is converted with int() or float()");
+    else if (cell->type == SQLITE_TEXT && *cell->text.bytes == '[')
         sqlite3_str_appendall(message,
                               "; a column of JSON arrays is a vector if it is named in columns=(...)");
     else if (cell->type == SQLITE_TEXT)
@@ -78,14 +80,14 @@ void write_plain(Parser *parser, sqlite3_context *context, const double *means, 
 
 /* True and False */
 
-static int truth_of(const Cell *cell) {
+int cell_truth(const Cell *cell) {
     static const char *const truths[] = {"false", "true", NULL};
     return cell->type == SQLITE_TEXT ? find_word(truths, text_trimmed(cell->text)) : -1;
 }
 
 Status recognise_boolean(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {
     (void)reader;
-    *width = truth_of(cell) >= 0 && !cell_is_missing(field, cell);
+    *width = cell_truth(cell) >= 0 && !cell_is_missing(field, cell);
     return SQLITE_OK;
 }
 
@@ -93,7 +95,7 @@ Status read_boolean(Reader *reader, const Field *field, Cell *cell, uint32_t wid
     double *number = values;
     Status status = read_plain(reader, field, cell, width, values);
     if (status != STATUS_UNREADABLE) return *number < 0 || *number > 1 ? STATUS_UNREADABLE : status;
-    *number = truth_of(cell);
+    *number = cell_truth(cell);
     return *number < 0 ? STATUS_UNREADABLE : SQLITE_OK;
 }
 
@@ -156,7 +158,7 @@ Status read_category(Reader *reader, const Field *field, Cell *cell, uint32_t wi
 }
 
 Status read_category_with_gaps(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values) {
-    if (cell->type == SQLITE_TEXT && text_spells_gap(text_trimmed(cell->text))) cell->type = SQLITE_NULL;
+    if (cell->type == SQLITE_TEXT && gap_spelling(text_trimmed(cell->text))) cell->type = SQLITE_NULL;
     return read_category(reader, field, cell, width, values);
 }
 

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* So many that a few strays cannot outvote the rest, and few enough to cost nothing. */
+enum { SAMPLED_VALUES = 100 };
+
 Status source_check_types(Source *source) {
     const Options *options = &source->reader.options;
     for (size_t i = 0; i < options->types.count; i++) {
@@ -39,10 +42,13 @@ static Status recognise(const Poll *poll, Cell *cell, Shape *shape) {
         shape->kind = kind;
         if (shape->width) return SQLITE_OK;
     }
+    if (poll->declared || cell->type != SQLITE_TEXT || cell_is_missing(poll->field, cell) || text_looks_numeric(cell->text))
+        return SQLITE_OK;
     /* A date that SQLite cannot read is best explained as one. */
-    if (!poll->declared && cell->type == SQLITE_TEXT && !cell_is_missing(poll->field, cell) &&
-        text_looks_like_date(cell->text) && !text_looks_numeric(cell->text))
+    if (text_looks_like_date(cell->text))
         *shape = shape_of(KIND_DATE, 1);
+    else if (poll->reader->options.categorical.star)
+        *shape = shape_of(KIND_CATEGORY, 1);
     return SQLITE_OK;
 }
 

@@ -4,9 +4,6 @@
 
 #include "source/source.h"
 
-/* So many that a few strays cannot outvote the rest, and few enough to cost nothing. */
-enum { SAMPLED_VALUES = 100 };
-
 /* Refuses a `types` that names no type, or that another option contradicts. */
 Status source_check_types(Source *source);
 

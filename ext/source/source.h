@@ -76,6 +76,9 @@ Status source_each_value(Source *source, const char *column, StatementVisitor *v
 /* Visits rowids alone, in no order or from the greatest down. */
 Status source_each_id(Source *source, bool descending, StatementVisitor *visit, void *context);
 
+/* Starts a message with the table, the column and the row. */
+sqlite3_str *source_cell_message(const Source *source, const char *name, int64_t id);
+
 /* Gives STATUS_BAD_ROW, with a message that names the table, the column, the row and the value. */
 Status source_refuse_cell(Source *source, const char *name, Shape shape, int64_t id, const Cell *cell,
                           const char *advice);

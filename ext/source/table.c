@@ -25,6 +25,15 @@ TableColumn *table_column_meant(const Table *table, const char *written) {
     return column;
 }
 
+bool column_has_numeric_type(const TableColumn *column) {
+    const char *type = column->type;
+    static const char *const patterns[] = {"%INT%", "%REAL%", "%FLOA%", "%DOUB%", "%NUM%", "%DEC%", "%BOOL%"};
+    if (sqlite3_strlike("%DATE%", type, 0) == 0 || sqlite3_strlike("%TIME%", type, 0) == 0) return false;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (sqlite3_strlike(patterns[i], type, 0) == 0) return true;
+    return false;
+}
+
 bool table_name_means_rowid(const Table *table, const char *name) {
     const TableColumn *column = table_column(table, name);
     return !column || (column->primary_key && !table->has_key_index);

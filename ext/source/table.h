@@ -25,6 +25,7 @@ void table_free(Table *table);
 TableColumn *table_column(const Table *table, const char *name);
 /* The same for a name that a user wrote: see `name_matches`. */
 TableColumn *table_column_meant(const Table *table, const char *written);
+bool column_has_numeric_type(const TableColumn *column);
 bool table_name_means_rowid(const Table *table, const char *name);
 /* NULL if columns hide every name for it. */
 const char *table_rowid_name(const Table *table);

@@ -1,8 +1,7 @@
 #include "store/commands.h"
 
 #include "source/detect.h"
-#include "source/places.h"
-#include "source/shapes.h"
+#include "source/sentinels.h"
 #include "store/bad_values.h"
 #include "store/replay.h"
 #include "store/sync.h"
@@ -71,7 +70,7 @@ static Status detect_and_build(Index *index, const Table *table) {
     index->source.strict = true;
     Status status = build_from_detected(index, table);
     index->source.strict = false;
-    return status;
+    return status ? status : source_check_sentinels(&index->source, index->model);
 }
 
 static Status build_known_fields(Index *index) {
@@ -161,11 +160,8 @@ static Status keep_fields(Index *index, const Table *table, const Fields *fields
 }
 
 /* Fields keep their stored kinds. A vector is measured again, since all its values may have a new length. */
-static Status keep_shapes(Source *source, const Fields *stored) {
-    if (!fields_pass_shapes(stored, &source->fields)) {
-        TRY(source_discover_shapes(source));
-        return source_pair_places(source);
-    }
+static Status keep_shapes(Source *source, const Table *table, const Fields *stored) {
+    if (!fields_pass_shapes(stored, &source->fields)) return detect_kinds(source, table);
     for (Field *field = source->fields.items; field < source->fields.items + source->fields.count; field++)
         if (field->shape.kind && field->shape.kind->traits.vector) field->shape = (Shape){0};
     return SQLITE_OK;
@@ -178,7 +174,7 @@ static Status rebuild_model(Index *index, Remains *remains) {
     TRY(keep_fields(index, &remains->table, known, remains->lost));
     if (known->count && index->source.fields.count == known->count) {
         TRY(replace_text(&index->skipped, "%s", remains->manifest.skipped));
-        TRY(keep_shapes(&index->source, &remains->manifest.fields));
+        TRY(keep_shapes(&index->source, &remains->table, &remains->manifest.fields));
         return build_known_fields(index);
     }
     TRY(detect_and_build(index, &remains->table));

@@ -14,6 +14,12 @@ typedef struct Feed {
     uint32_t count;          /* of items seen */
 } Feed;
 
+/* A lone vector column takes a query in its own encoding, as well as in float32. */
+static bool takes_own_encoding(const Source *source) {
+    const Kind *kind = source->fields.items->shape.kind;
+    return source->fields.count == 1 && kind && kind->element_size && kind != kinds + KIND_FLOAT32;
+}
+
 /* Fails with the problem, and then what a right query is. */
 static Status refuse_query(const Feed *feed, char *problem) {
     enum { MOST_LISTED = 20 };
@@ -31,6 +37,9 @@ static Status refuse_query(const Feed *feed, char *problem) {
         message,
         "%s, as a JSON array, a JSON object by column name, aura_vector(...) or a float32 BLOB of %u bytes",
         source->fields.count > MOST_LISTED ? ", ..." : "", 4 * source->query_length);
+    Shape first = source_shape(source, 0);
+    if (takes_own_encoding(source))
+        sqlite3_str_appendf(message, ", or a %s BLOB of %u", first.kind->name, first.width * first.kind->element_size);
     return host_fail_with(source->host, STATUS_REFUSED, message);
 }
 
@@ -75,7 +84,7 @@ static Status feed_element(Feed *feed, Cell *cell) {
     return SQLITE_OK;
 }
 
-/* A column with no values yet is ignored, and may still turn out to hold vectors of any length. */
+/* A column with no values yet is ignored, and may still turn out to hold dates, or vectors of any length. */
 static Status skip_undecided_column(Feed *feed) {
     feed->values[feed->source->fields.items[feed->field++].attribute] = NAN;
     return SQLITE_OK;
@@ -92,7 +101,7 @@ static inline Status feed_cell(Feed *feed, Cell *cell) {
         feed->field++;
         return SQLITE_OK;
     }
-    if (!field->shape.kind && cell->type == SQLITE_BLOB) return skip_undecided_column(feed);
+    if (!field->shape.kind && (cell->type == SQLITE_BLOB || cell->type == SQLITE_TEXT)) return skip_undecided_column(feed);
     Shape shape = source_shape(source, feed->field);
     /* For a vector of one value, the two kinds of list are the same length. */
     bool element = shape.kind->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || shape.width > 1);
@@ -160,13 +169,20 @@ static Status feed_json_item(void *context, JsonItem *item) {
                                                                     : feed_cell(feed, &item->value);
 }
 
+/* A name with blanks around it answers to the bare name, unless another column has that. */
+static bool stands_in(const Fields *fields, uint32_t field, const char *key) {
+    bool matches = name_matches(key, fields->items[field].name);
+    for (size_t i = 0; matches && i < fields->count; i++) matches = sqlite3_stricmp(fields->items[i].name, key) != 0;
+    return matches;
+}
+
 static Status feed_json_member(void *context, JsonItem *member) {
     Feed *feed = context;
     const Fields *fields = &feed->source->fields;
     /* Members usually come in column order, so the search starts after the last one found. */
     for (size_t tried = 0; tried < fields->count; tried++) {
         uint32_t column = (uint32_t)((feed->field + tried) % fields->count);
-        if (sqlite3_stricmp(fields->items[column].name, member->key) != 0) continue;
+        if (sqlite3_stricmp(fields->items[column].name, member->key) != 0 && !stands_in(fields, column, member->key)) continue;
         if (!isnan(feed->values[fields->items[column].attribute]))
             return refuse_query(feed, sqlite3_mprintf("the query names \"%w\" twice", member->key));
         feed->field = column;
@@ -231,12 +247,35 @@ static Status feed_blob(Feed *feed, Text bytes) {
     return bytes.size % sizeof(float) ? feed_packed(feed, bytes) : feed_floats(feed, bytes);
 }
 
+static bool is_in_own_encoding(const Source *source, Text bytes) {
+    Shape shape = source_shape(source, 0);
+    return takes_own_encoding(source) &&
+           bytes.size == (size_t)shape.width * shape.kind->element_size;
+}
+
+/* JSON may have that length too. It wins only if it is a right query, made of numbers. */
+static Status feed_own_encoding(Feed *feed, Cell blob) {
+    Source *source = feed->source;
+    Jsonb jsonb;
+    TRY(parse_jsonb(source->reader.parser, blob.text, &jsonb));
+    sqlite3_free(jsonb.json);
+    if (jsonb.only_numbers || is_json_as_bytes(blob.text)) {
+        Status status = feed_blob(&(Feed){.source = source, .values = feed->values}, blob.text);
+        if (status != STATUS_REFUSED) return status;
+        host_forget_error(source->host);
+    }
+    return feed_field(feed, &blob);
+}
+
 static Status feed_query(Feed *feed, const Cell *query) {
     const Layout *layout = &feed->source->layout;
     if (cell_is_number(query))
         return refuse_query(
             feed, sqlite3_mprintf("the query is a bare number (to search from a row, use query_id)"));
-    TRY(query->type == SQLITE_BLOB ? feed_blob(feed, query->text) : feed_json(feed, query->text));
+    if (query->type != SQLITE_BLOB)
+        TRY(feed_json(feed, query->text));
+    else
+        TRY(is_in_own_encoding(feed->source, query->text) ? feed_own_encoding(feed, *query) : feed_blob(feed, query->text));
     for (uint32_t i = 1; layout->metric->unit_vectors && i < layout->attributes; i++)
         if (!isnan(feed->values[i]) != !isnan(feed->values[0]))
             return refuse_query(feed,
