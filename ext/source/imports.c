@@ -22,12 +22,17 @@ static Status name_as_number(Reader *reader, const char *name, double *number) {
     return SQLITE_OK;
 }
 
-/* Years, wavelengths and pandas' 0, 1, 2 are numbers too, but they rise from each column to the next. */
+/*
+ * Years, wavelengths and pandas' 0, 1, 2 are numbers too, but they are series: they rise by small whole steps,
+ * or for longer than a row would by chance.
+ */
 Status import_check_header(const Survey *survey) {
+    enum { DECADE = 10, LONG_RISE = 6 };
     size_t numeric = 0;
     size_t named_as_a_value = 0;
     double previous = NAN;
     bool rising = true;
+    bool small_steps = true;
     const char *example = NULL;
     for (const SurveyedColumn *column = survey->columns; column < survey->columns + survey->table->count; column++) {
         const Tally *tally = &column->tally;
@@ -37,13 +42,14 @@ Status import_check_header(const Survey *survey) {
         TRY(name_as_number(&survey->source->reader, column->field.name, &name));
         if (isnan(name)) continue;
         rising &= !(name <= previous);
+        small_steps &= name == trunc(name) && !(name > previous + DECADE);
         previous = name;
         double spread = tally->greatest - tally->least;
         if (name < tally->least - spread || name > tally->greatest + spread) continue;
         named_as_a_value++;
         example = column->field.name;
     }
-    if (rising || 2 * named_as_a_value <= numeric) return SQLITE_OK;
+    if ((rising && (small_steps || named_as_a_value >= LONG_RISE)) || 2 * named_as_a_value <= numeric) return SQLITE_OK;
     return REFUSE(survey->source->host,
                   "aura_knn: table \"%w\" seems to come from a file with no header, since names such as \"%w\" look like its values; create the "
                   "table first, and import the file into it. If the names are right, say columns=*",

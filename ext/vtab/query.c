@@ -1,5 +1,6 @@
 #include "vtab/query.h"
 
+#include "source/dates.h"
 #include "vtab/packed.h"
 
 #include <math.h>
@@ -101,7 +102,7 @@ static inline Status feed_cell(Feed *feed, Cell *cell) {
         feed->field++;
         return SQLITE_OK;
     }
-    if (!field->shape.kind && (cell->type == SQLITE_BLOB || cell->type == SQLITE_TEXT)) return skip_undecided_column(feed);
+    if (!field->shape.kind && (cell->type == SQLITE_BLOB || (cell->type == SQLITE_TEXT && text_looks_like_date(cell->text)))) return skip_undecided_column(feed);
     Shape shape = source_shape(source, feed->field);
     /* For a vector of one value, the two kinds of list are the same length. */
     bool element = shape.kind->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || shape.width > 1);

@@ -17,6 +17,8 @@ static const struct {
      "a", "ID, Index, user_ID, PassengerId, customerID, ?, Unnamed: 0"},
     {"CREATE TABLE t AS SELECT 1 acid, 1 PAID, 1 Humid, 1 idle, 1 index_size, 1 id_count",
      "acid, PAID, Humid, idle, index_size, id_count", ""},
+    {"CREATE TABLE t AS SELECT 1 RowNumber, 1 rownames, 1 userid, 1 ACCOUNTID, 1 zipcode, 1 \"Postal Code\", 1 gzip, 1 lipid",
+     "gzip, lipid", "RowNumber, rownames, userid, ACCOUNTID, zipcode, Postal Code"},
     {"CREATE TABLE t(code INTEGER PRIMARY KEY, owner REFERENCES people, a UNIQUE); INSERT INTO t VALUES (1, "
      "2, 3)",
      "a", "code, owner"},
@@ -114,6 +116,8 @@ static const char *const almost_numbers[][2] = {
     {"('2,6'), ('2'), ('11,9')", "2,6|decimal=','"},
     {"('3,995.383'), ('12.5'), ('1,200,000')", "3,995.383|thousands=','"},
     {"('$12'), ('$15'), ('$9.50')", "$12"},
+    {"('12 kg'), ('7.5kg'), ('9 kg')", "12 kg|unit"},
+    {"('1.2M'), ('800K'), ('950')", "1.2M|unit"},
     {"('5%'), ('7%'), ('100%')", "5%"},
     {"(1), (2), ('-'), (4)", "row 3|-|missing"},
     {"(1), (2), ('12abc')", "row 3|12abc"},

@@ -15,9 +15,8 @@ TEST(penguins_need_no_options) {
     ck_assert_str_eq(names_in(db, "skipped"), "species, island, sex");
     Oracle *oracle = oracle_load(db, (Model){.table = "penguins", .columns = PENGUIN_NUMBERS});
     for (int id = 1; id <= oracle->rows; id++) expect_exact_from(oracle, "nn", id, 5);
-    // Two birds were never measured. Read as zeros, they would be the nearest to this query, not the
-    // farthest.
-    EXPECT_ROWS(db, "4\n272", "SELECT id FROM nn('[0, 0, 0, 0, null]') LIMIT -1 OFFSET 342");
+    // Two birds were never measured. Read as zeros, they would be the nearest to this query.
+    EXPECT_ROWS(db, "", "SELECT id FROM (SELECT id FROM nn('[0, 0, 0, 0, null]', 50)) WHERE id IN (4, 272)");
 }
 
 // `cell` rewrites the text x of each numeric cell. Without the `options`, creation fails with `words`.
@@ -80,4 +79,22 @@ TEST(semicolons_imported_as_commas_are_refused) {
     sqlite3 *db = open_penguins();
     import_csv(db, "t", resave(db, "x", ";", "\n"), ',');
     expect_refusal(db, "t", "columns");
+}
+
+// Each rewrites the table, keeping its rowids.
+static const char *const rearrangements[] = {
+    "CREATE TABLE t AS SELECT * FROM penguins; INSERT INTO t SELECT 'Total', '', sum(bill_length_mm), sum(bill_depth_mm), "
+    "sum(flipper_length_mm), sum(body_mass_g), '', sum(year) FROM penguins",
+    "CREATE TABLE t AS SELECT * FROM penguins; INSERT INTO t(year) VALUES (''), (NULL), (' ')",
+    "CREATE TABLE t AS SELECT year, body_mass_g, sex, bill_depth_mm, flipper_length_mm, bill_length_mm FROM penguins",
+};
+
+TEST_EACH(a_total_blank_rows_or_another_order_change_no_neighbour, COUNT(rearrangements)) {
+    sqlite3 *db = open_penguins();
+    run(db, "%s", rearrangements[_i]);
+    create_index(db, "t");
+    Oracle *oracle = oracle_load(db, (Model){.table = "penguins", .columns = PENGUIN_NUMBERS});
+    oracle->tolerance = 1e-12;
+    for (int id = 1; id <= oracle->rows; id++)
+        expect_nearest(oracle, oracle_rank_from(oracle, id), 5, text_of("SELECT id, dist FROM nn WHERE query_id = %d AND k = 5", id));
 }

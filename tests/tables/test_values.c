@@ -14,6 +14,7 @@ static const struct {
     {"", "'\t2.5E-1\r'", 0.25},
     {"", "'12345678901234567890'", 12345678901234567890.0},
     {"", "'0.1'", 0.1},
+    {"", "'25e−1'", 2.5},
     {", decimal=','", "'2,6'", 2.6},
     {", decimal=','", "'2'", 2},
     {", decimal=','", "'11,9'", 11.9},
@@ -54,7 +55,7 @@ TEST(a_separator_in_the_wrong_place_is_no_number) {
     }
 }
 
-TEST(a_gap_is_as_far_as_the_farthest_value) {
+TEST(each_spelling_of_a_gap_is_missing) {
     static const char *const gaps[] = {"NULL",   "''",  "'  '", "'NA'",     "' n/a '",    "'nan'",
                                        "'NULL'", "'?'", "-200", "'-200.0'", "' Unknown'", "99"};
     sqlite3 *db = open_memory();
@@ -62,8 +63,8 @@ TEST(a_gap_is_as_far_as_the_farthest_value) {
     create_index(db, "t, missing=(-200, 'unknown', a=99)");
     for (int i = 0; i < COUNT(gaps); i++) {
         run(db, "UPDATE t SET a = %s WHERE rowid = 3", gaps[i]);
-        EXPECT_ROWS(db, "1|0.25\n2|0.75\n3|0.75", "SELECT * FROM nn('[2]', 3)");
-        EXPECT_ROWS(db, "2|0.125\n1|1.125\n3|1.125", "SELECT * FROM nn('[9]', 3)");
+        EXPECT_ROWS(db, "1|0.25\n2|0.75", "SELECT * FROM nn('[2]', 3)");
+        EXPECT_ROWS(db, "2|0.125\n1|1.125", "SELECT * FROM nn('[9]', 3)");
         EXPECT_ROWS(db, "", "SELECT * FROM nn(aura_vector(%s), 3)", gaps[i]);
     }
 }
@@ -101,7 +102,7 @@ TEST(categories_compare_loosely) {
     for (int i = 0; i < COUNT(matches); i++) {
         EXPECT_ROWS(db, matches[i][1], "SELECT group_concat(id) FROM nn(aura_vector(%s)) WHERE dist = 0",
                     matches[i][0]);
-        EXPECT_ROWS(db, "12", "SELECT count(*) FROM nn(json_array(%s)) WHERE dist IN (0, 1)", matches[i][0]);
+        EXPECT_ROWS(db, "10", "SELECT count(*) FROM nn(json_array(%s)) WHERE dist IN (0, 1)", matches[i][0]);
     }
     EXPECT_ROWS(db, "", "SELECT * FROM nn WHERE query_id = 8");
 }
