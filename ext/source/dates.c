@@ -27,8 +27,8 @@ static bool has_year_last(Text text) {
 }
 
 static bool has_month_name(Text text) {
-    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun",
-                                         "jul", "aug", "sep", "oct", "nov", "dec", NULL};
+    static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun", "jul",
+                                         "aug", "sep", "oct", "nov", "dec", NULL};
     static const char *const forms[] = {"*0[ /]%s*[ /]00*", "%s*[ /]0*[ /]0000*", "*, %s* 0*0000*",
                                         "%s*[ /]0000"};
     for (size_t at = 0; at + 3 <= text.size; at++) {
@@ -47,7 +47,8 @@ bool text_looks_like_date(Text text) {
                                              "00:00",     "00:00:00*",  NULL};
     enum { FEWEST_DIGITS = 4 };
     size_t digits = 0;
-    for (size_t i = 0; i < text.size && text.size <= LONGEST_DATE; i++) digits += text.bytes[i] >= '0' && text.bytes[i] <= '9';
+    for (size_t i = 0; i < text.size && text.size <= LONGEST_DATE; i++)
+        digits += text.bytes[i] >= '0' && text.bytes[i] <= '9';
     return digits >= FEWEST_DIGITS &&
            (matches_any(text, year_first) || has_year_last(text) || has_month_name(text));
 }

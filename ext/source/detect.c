@@ -47,7 +47,8 @@ static Status survey_candidates(Detection *detection, bool hopeful) {
 static Status judge_unlisted(Detection *detection, size_t column) {
     Verdict *verdict = detection->verdicts + column;
     Status status = judge_column(&detection->survey, column, verdict);
-    if (detects_numbers(&detection->source->reader.options) || (status && status != STATUS_BAD_ROW)) return status;
+    if (detects_numbers(&detection->source->reader.options) || (status && status != STATUS_BAD_ROW))
+        return status;
     host_forget_error(detection->source->host);
     if (verdict->kind != kinds + KIND_CATEGORY) *verdict = (Verdict){.reason = "not named in columns"};
     return SQLITE_OK;
@@ -60,7 +61,8 @@ static Status judge_columns(Detection *detection, bool hopeful) {
     for (size_t i = 0; i < table->count; i++) {
         if (options_name_column(options, table->columns[i].name)) continue;
         const char *reason = detects_numbers(options) || options->categorical.star
-                                 ? reason_to_pass_over(options, table->columns + i) : "not named in columns";
+                                 ? reason_to_pass_over(options, table->columns + i)
+                                 : "not named in columns";
         detection->verdicts[i].reason = reason;
         detection->survey.columns[i].open = !reason;
     }
@@ -160,7 +162,8 @@ static Status add_list(const Detection *detection, const List *list, bool catego
     for (size_t i = 0; i <= list->count; i++) {
         if (i == (list->star ? list->star_at : list->count)) TRY(add_unlisted(detection, categories));
         if (i < list->count)
-            TRY(add_field(detection, (size_t)(table_column_meant(table, list->items[i].value) - table->columns)));
+            TRY(add_field(detection,
+                          (size_t)(table_column_meant(table, list->items[i].value) - table->columns)));
     }
     return SQLITE_OK;
 }
@@ -185,7 +188,8 @@ static Status choose_fields(Detection *detection, bool hopeful, sqlite3_str *ski
                           column->name, reason);
     }
     for (size_t i = 0; i < table->count; i++)
-        if (detection->verdicts[i].reason) append_skipped(skipped, table->columns[i].name, detection->verdicts[i].reason);
+        if (detection->verdicts[i].reason)
+            append_skipped(skipped, table->columns[i].name, detection->verdicts[i].reason);
     TRY(add_list(detection, &options->columns, false));
     TRY(add_list(detection, &options->categorical, true));
     if (!source->fields.count)
@@ -195,11 +199,14 @@ static Status choose_fields(Detection *detection, bool hopeful, sqlite3_str *ski
 }
 
 Status detect_fields(Source *source, const Table *table, bool hopeful, char **skipped) {
-    Detection detection = {.source = source, .table = table, .verdicts = calloc(table->count, sizeof(Verdict)),
+    Detection detection = {.source = source,
+                           .table = table,
+                           .verdicts = calloc(table->count, sizeof(Verdict)),
                            .added = calloc(table->count, sizeof(bool))};
     fields_free(&source->fields);
     sqlite3_str *builder = sqlite3_str_new(NULL);
-    Status status = detection.verdicts && detection.added ? choose_fields(&detection, hopeful, builder) : SQLITE_NOMEM;
+    Status status =
+        detection.verdicts && detection.added ? choose_fields(&detection, hopeful, builder) : SQLITE_NOMEM;
     Status finished = finish_text(builder, skipped);
     survey_free(&detection.survey);
     free(detection.verdicts);

@@ -55,8 +55,10 @@ static Status weigh_vector(void *context, sqlite3_stmt *row) {
  * the numbers are round. Whole float32 values beside a column of zeros have far more varied exponents.
  */
 static bool looks_like_float64(const Evidence *evidence, double variance) {
-    if (evidence->size % sizeof(double) || evidence->unusual[1] || 2 * evidence->words[1] < FEWEST_WORDS) return false;
-    return evidence->words[0] ? 4 * evidence->unusual[0] > evidence->words[0] : evidence->size > sizeof(double) && variance < 1;
+    if (evidence->size % sizeof(double) || evidence->unusual[1] || 2 * evidence->words[1] < FEWEST_WORDS)
+        return false;
+    return evidence->words[0] ? 4 * evidence->unusual[0] > evidence->words[0]
+                              : evidence->size > sizeof(double) && variance < 1;
 }
 
 /*
@@ -91,19 +93,24 @@ static Status check_field(Source *source, const Field *field, const TableColumn 
     TRY(source_each_value(source, field->name, weigh_vector, &evidence));
     if (evidence.words_read && blob_may_be_a_number(evidence.size) && column_has_numeric_type(column))
         return REFUSE(source->host,
-                      "aura_knn: column \"%w\" is declared %s but holds BLOBs of %d bytes, as Python stores NumPy numbers; "
+                      "aura_knn: column \"%w\" is declared %s but holds BLOBs of %d bytes, as Python stores "
+                      "NumPy numbers; "
                       "convert them with int() or float(). If they are vectors, say types=(\"%w\"=float32)",
                       field->name, column->type, (int)evidence.size, field->name);
     const char *type = likely_type(&evidence);
     if (!type) return SQLITE_OK;
     return REFUSE(source->host,
-                  "aura_knn: the BLOBs of column \"%w\" look like %s values; say types=(\"%w\"=%s), or if they really are "
-                  "float32, types=(\"%w\"=float32)", field->name, type, field->name, type, field->name);
+                  "aura_knn: the BLOBs of column \"%w\" look like %s values; say types=(\"%w\"=%s), or if "
+                  "they really are "
+                  "float32, types=(\"%w\"=float32)",
+                  field->name, type, field->name, type, field->name);
 }
 
 Status source_check_encodings(Source *source, const Table *table) {
-    for (const Field *field = source->fields.items; field < source->fields.items + source->fields.count; field++)
-        if (field->shape.kind == kinds + KIND_FLOAT32 && !list_find(&source->reader.options.types, field->original))
+    for (const Field *field = source->fields.items; field < source->fields.items + source->fields.count;
+         field++)
+        if (field->shape.kind == kinds + KIND_FLOAT32 &&
+            !list_find(&source->reader.options.types, field->original))
             TRY(check_field(source, field, table_column(table, field->name)));
     return SQLITE_OK;
 }

@@ -6,12 +6,18 @@ const char *import_fault(const Table *table) {
     for (size_t i = 0; i < table->count; i++) {
         Text name = text_trimmed(text_from(table->columns[i].name));
         if (memchr(name.bytes, '\r', name.size))
-            return "The file's lines seem to end in CR alone, so that all of it became the header; convert the line ends to LF and import it again";
+            return "The file's lines seem to end in CR alone, so that all of it became the header; convert "
+                   "the line ends to LF and import it again";
     }
     const char *first = table->columns->name;
-    if (strchr(first, ';')) return "The file's separator seems to be a semicolon; import it again after .mode csv and .separator ;";
-    if (strchr(first, '\t')) return "The file's separator seems to be a tab; import it again after .mode tabs";
-    return table->count == 1 ? "If it was imported, check the separator, and that the first line is the header" : NULL;
+    if (strchr(first, ';'))
+        return "The file's separator seems to be a semicolon; import it again after .mode csv and .separator "
+               ";";
+    if (strchr(first, '\t'))
+        return "The file's separator seems to be a tab; import it again after .mode tabs";
+    return table->count == 1
+               ? "If it was imported, check the separator, and that the first line is the header"
+               : NULL;
 }
 
 /* NaN if it is none. The shell adds "_2" and the like to names that repeat. */
@@ -23,8 +29,8 @@ static Status name_as_number(Reader *reader, const char *name, double *number) {
 }
 
 /*
- * Years, wavelengths and pandas' 0, 1, 2 are numbers too, but they are series: they rise by small whole steps,
- * or for longer than a row would by chance.
+ * Years, wavelengths and pandas' 0, 1, 2 are numbers too, but they are series: they rise by small whole
+ * steps, or for longer than a row would by chance.
  */
 Status import_check_header(const Survey *survey) {
     enum { DECADE = 10, LONG_RISE = 6 };
@@ -34,7 +40,8 @@ Status import_check_header(const Survey *survey) {
     bool rising = true;
     bool small_steps = true;
     const char *example = NULL;
-    for (const SurveyedColumn *column = survey->columns; column < survey->columns + survey->table->count; column++) {
+    for (const SurveyedColumn *column = survey->columns; column < survey->columns + survey->table->count;
+         column++) {
         const Tally *tally = &column->tally;
         double name = NAN;
         if (!tally_is_mostly_numbers(tally)) continue;
@@ -49,9 +56,11 @@ Status import_check_header(const Survey *survey) {
         named_as_a_value++;
         example = column->field.name;
     }
-    if ((rising && (small_steps || named_as_a_value >= LONG_RISE)) || 2 * named_as_a_value <= numeric) return SQLITE_OK;
+    if ((rising && (small_steps || named_as_a_value >= LONG_RISE)) || 2 * named_as_a_value <= numeric)
+        return SQLITE_OK;
     return REFUSE(survey->source->host,
-                  "aura_knn: table \"%w\" seems to come from a file with no header, since names such as \"%w\" look like its values; create the "
+                  "aura_knn: table \"%w\" seems to come from a file with no header, since names such as "
+                  "\"%w\" look like its values; create the "
                   "table first, and import the file into it. If the names are right, say columns=*",
                   survey->table->name, example);
 }

@@ -160,7 +160,8 @@ static Text undressed(Text text) {
 
 bool text_has_ambiguous_comma(Text text) {
     char rewritten[LONGEST_GROUPED_NUMBER];
-    return rewrite_plainly(text, (Notation){',', ""}, rewritten) && rewrite_plainly(text, (Notation){'.', ","}, rewritten);
+    return rewrite_plainly(text, (Notation){',', ""}, rewritten) &&
+           rewrite_plainly(text, (Notation){'.', ","}, rewritten);
 }
 
 bool text_has_unit(Text text) {

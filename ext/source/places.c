@@ -67,7 +67,8 @@ static Status count_place(void *context, sqlite3_stmt *row) {
         Cell cell;
         double degrees = NAN;
         TRY(cell_of_column(row, half, &cell));
-        Status status = kinds[half ? KIND_LONGITUDE : KIND_LATITUDE].read(fit->reader, fit->halves[half], &cell, 1, &degrees);
+        Status status = kinds[half ? KIND_LONGITUDE : KIND_LATITUDE].read(fit->reader, fit->halves[half],
+                                                                          &cell, 1, &degrees);
         if (status != STATUS_UNREADABLE) TRY(status);
         fit->off_globe[half] += status != SQLITE_OK;
         whole &= !status && !isnan(degrees);
@@ -81,8 +82,8 @@ static Status check_fit(Source *source, Field *latitude, Field *longitude, bool 
     Fit fit = {.reader = &source->reader, .halves = {latitude, longitude}};
     TRY(field_find_markers(latitude, &source->reader.options));
     TRY(field_find_markers(longitude, &source->reader.options));
-    TRY(host_query(source->host, count_place, &fit, "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r", latitude->name,
-                   longitude->name, source->schema, source->table));
+    TRY(host_query(source->host, count_place, &fit, "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r",
+                   latitude->name, longitude->name, source->schema, source->table));
     int64_t bad = GREATER(fit.off_globe[0], fit.off_globe[1]);
     *fits = bad * VALUES_A_TOLERATED_BAD_VALUE <= fit.places + bad;
     return SQLITE_OK;

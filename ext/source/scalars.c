@@ -64,7 +64,8 @@ void explain_plain(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str
     }
     sqlite3_str_appendall(message, " is not a number");
     if (cell->type == SQLITE_BLOB && blob_may_be_a_number(cell->text.size))
-        sqlite3_str_appendall(message, "; Python stores a NumPy number so, unless it is converted with int() or float()");
+        sqlite3_str_appendall(
+            message, "; Python stores a NumPy number so, unless it is converted with int() or float()");
     else if (cell->type == SQLITE_TEXT && *cell->text.bytes == '[')
         sqlite3_str_appendall(message,
                               "; a column of JSON arrays is a vector if it is named in columns=(...)");

@@ -42,7 +42,8 @@ static Status recognise(const Poll *poll, Cell *cell, Shape *shape) {
         shape->kind = kind;
         if (shape->width) return SQLITE_OK;
     }
-    if (poll->declared || cell->type != SQLITE_TEXT || cell_is_missing(poll->field, cell) || text_looks_numeric(cell->text))
+    if (poll->declared || cell->type != SQLITE_TEXT || cell_is_missing(poll->field, cell) ||
+        text_looks_numeric(cell->text))
         return SQLITE_OK;
     /* A date that SQLite cannot read is best explained as one. */
     if (text_looks_like_date(cell->text))

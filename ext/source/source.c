@@ -21,11 +21,13 @@ static Status prepare_select(Source *source, bool one_row, sqlite3_stmt **statem
 
 sqlite3_str *source_cell_message(const Source *source, const char *name, int64_t id) {
     sqlite3_str *message = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(message, "aura_knn: table \"%w\", column \"%w\", row %lld: ", source->table, name, (long long)id);
+    sqlite3_str_appendf(message, "aura_knn: table \"%w\", column \"%w\", row %lld: ", source->table, name,
+                        (long long)id);
     return message;
 }
 
-Status source_refuse_cell(Source *source, const char *name, Shape shape, int64_t id, const Cell *cell, const char *advice) {
+Status source_refuse_cell(Source *source, const char *name, Shape shape, int64_t id, const Cell *cell,
+                          const char *advice) {
     sqlite3_str *message = source_cell_message(source, name, id);
     kind_explain(&source->reader, shape, cell, message);
     sqlite3_str_appendall(message, advice);

@@ -8,17 +8,20 @@
 #include <stdlib.h>
 
 Status survey_create(Survey *survey, Source *source, const Table *table) {
-    *survey = (Survey){.source = source, .table = table, .columns = calloc(table->count, sizeof(SurveyedColumn))};
+    *survey =
+        (Survey){.source = source, .table = table, .columns = calloc(table->count, sizeof(SurveyedColumn))};
     if (!survey->columns) return SQLITE_NOMEM;
     for (size_t i = 0; i < table->count; i++) {
-        survey->columns[i].field = (Field){.name = table->columns[i].name, .original = table->columns[i].name};
+        survey->columns[i].field =
+            (Field){.name = table->columns[i].name, .original = table->columns[i].name};
         TRY(field_find_markers(&survey->columns[i].field, &source->reader.options));
     }
     return SQLITE_OK;
 }
 
 void survey_free(Survey *survey) {
-    for (size_t i = 0; survey->columns && i < survey->table->count; i++) free(survey->columns[i].field.markers);
+    for (size_t i = 0; survey->columns && i < survey->table->count; i++)
+        free(survey->columns[i].field.markers);
     free(survey->columns);
 }
 
@@ -82,7 +85,8 @@ static Status tally_row(void *context, sqlite3_stmt *row) {
     Survey *survey = context;
     int position = 0;
     for (SurveyedColumn *column = survey->first; column < survey->end; column++)
-        if (column->open) TRY(tally_cell(&survey->source->reader, &column->field, &column->tally, row, ++position));
+        if (column->open)
+            TRY(tally_cell(&survey->source->reader, &column->field, &column->tally, row, ++position));
     return SQLITE_OK;
 }
 
@@ -120,7 +124,8 @@ Status survey_distinct(Survey *survey, const SurveyedColumn *column, Tally *tall
     Source *source = survey->source;
     SurveyedColumn alone = {.field = column->field, .open = true};
     TRY(host_query(source->host, tally_row, &(Survey){.source = source, .first = &alone, .end = &alone + 1},
-                   "SELECT DISTINCT 0, r.\"%w\" FROM \"%w\".\"%w\" r", column->field.name, source->schema, source->table));
+                   "SELECT DISTINCT 0, r.\"%w\" FROM \"%w\".\"%w\" r", column->field.name, source->schema,
+                   source->table));
     *tally = alone.tally;
     return SQLITE_OK;
 }

@@ -40,7 +40,8 @@ static Status refuse_query(const Feed *feed, char *problem) {
         source->fields.count > MOST_LISTED ? ", ..." : "", 4 * source->query_length);
     Shape first = source_shape(source, 0);
     if (takes_own_encoding(source))
-        sqlite3_str_appendf(message, ", or a %s BLOB of %u", first.kind->name, first.width * first.kind->element_size);
+        sqlite3_str_appendf(message, ", or a %s BLOB of %u", first.kind->name,
+                            first.width * first.kind->element_size);
     return host_fail_with(source->host, STATUS_REFUSED, message);
 }
 
@@ -102,7 +103,9 @@ static inline Status feed_cell(Feed *feed, Cell *cell) {
         feed->field++;
         return SQLITE_OK;
     }
-    if (!field->shape.kind && (cell->type == SQLITE_BLOB || (cell->type == SQLITE_TEXT && text_looks_like_date(cell->text)))) return skip_undecided_column(feed);
+    if (!field->shape.kind &&
+        (cell->type == SQLITE_BLOB || (cell->type == SQLITE_TEXT && text_looks_like_date(cell->text))))
+        return skip_undecided_column(feed);
     Shape shape = source_shape(source, feed->field);
     /* For a vector of one value, the two kinds of list are the same length. */
     bool element = shape.kind->traits.vector && feed->flat && (cell->type != SQLITE_BLOB || shape.width > 1);
@@ -173,7 +176,8 @@ static Status feed_json_item(void *context, JsonItem *item) {
 /* A name with blanks around it answers to the bare name, unless another column has that. */
 static bool stands_in(const Fields *fields, uint32_t field, const char *key) {
     bool matches = name_matches(key, fields->items[field].name);
-    for (size_t i = 0; matches && i < fields->count; i++) matches = sqlite3_stricmp(fields->items[i].name, key) != 0;
+    for (size_t i = 0; matches && i < fields->count; i++)
+        matches = sqlite3_stricmp(fields->items[i].name, key) != 0;
     return matches;
 }
 
@@ -183,7 +187,9 @@ static Status feed_json_member(void *context, JsonItem *member) {
     /* Members usually come in column order, so the search starts after the last one found. */
     for (size_t tried = 0; tried < fields->count; tried++) {
         uint32_t column = (uint32_t)((feed->field + tried) % fields->count);
-        if (sqlite3_stricmp(fields->items[column].name, member->key) != 0 && !stands_in(fields, column, member->key)) continue;
+        if (sqlite3_stricmp(fields->items[column].name, member->key) != 0 &&
+            !stands_in(fields, column, member->key))
+            continue;
         if (!isnan(feed->values[fields->items[column].attribute]))
             return refuse_query(feed, sqlite3_mprintf("the query names \"%w\" twice", member->key));
         feed->field = column;
@@ -250,8 +256,7 @@ static Status feed_blob(Feed *feed, Text bytes) {
 
 static bool is_in_own_encoding(const Source *source, Text bytes) {
     Shape shape = source_shape(source, 0);
-    return takes_own_encoding(source) &&
-           bytes.size == (size_t)shape.width * shape.kind->element_size;
+    return takes_own_encoding(source) && bytes.size == (size_t)shape.width * shape.kind->element_size;
 }
 
 /* JSON may have that length too. It wins only if it is a right query, made of numbers. */
@@ -276,7 +281,8 @@ static Status feed_query(Feed *feed, const Cell *query) {
     if (query->type != SQLITE_BLOB)
         TRY(feed_json(feed, query->text));
     else
-        TRY(is_in_own_encoding(feed->source, query->text) ? feed_own_encoding(feed, *query) : feed_blob(feed, query->text));
+        TRY(is_in_own_encoding(feed->source, query->text) ? feed_own_encoding(feed, *query)
+                                                          : feed_blob(feed, query->text));
     for (uint32_t i = 1; layout->metric->unit_vectors && i < layout->attributes; i++)
         if (!isnan(feed->values[i]) != !isnan(feed->values[0]))
             return refuse_query(feed,

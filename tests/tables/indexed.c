@@ -24,11 +24,14 @@ const char *names_in(sqlite3 *db, const char *list) {
 }
 
 const char *figures_of(sqlite3 *db, const char *key) {
-    return fetch_text(db, "SELECT group_concat(value ->> %Q, ', ') FROM json_each(aura_info('nn'), '$.columns')", key);
+    return fetch_text(
+        db, "SELECT group_concat(value ->> %Q, ', ') FROM json_each(aura_info('nn'), '$.columns')", key);
 }
 
 void create_counted_table(sqlite3 *db, const char *select_list, int rows) {
-    run(db, "CREATE TABLE t AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < %d) SELECT %s FROM c",
+    run(db,
+        "CREATE TABLE t AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < %d) "
+        "SELECT %s FROM c",
         rows, select_list);
 }
 
@@ -36,7 +39,8 @@ const char *first_remedy(sqlite3 *db, const char *arguments, const char *option)
     run(db, "DROP TABLE IF EXISTS nn");
     ck_assert(try_run(db, "CREATE VIRTUAL TABLE nn USING aura_knn(%s)", arguments) != SQLITE_OK);
     const char *message = text_of("%s", sqlite3_errmsg(db)), *start = strstr(message, option);
-    ck_assert_msg(start && strchr(message, '=') == strchr(start, '='), "%s is not first in: %s", option, message);
+    ck_assert_msg(start && strchr(message, '=') == strchr(start, '='), "%s is not first in: %s", option,
+                  message);
     const char *value = strchr(start, '=') + 1;
     const char *end = strchr(value + 1, *value == '(' ? ')' : '\'');
     return text_of("%.*s", (int)(end + 1 - start), start);

@@ -17,7 +17,8 @@ static const struct {
      "a", "ID, Index, user_ID, PassengerId, customerID, ?, Unnamed: 0"},
     {"CREATE TABLE t AS SELECT 1 acid, 1 PAID, 1 Humid, 1 idle, 1 index_size, 1 id_count",
      "acid, PAID, Humid, idle, index_size, id_count", ""},
-    {"CREATE TABLE t AS SELECT 1 RowNumber, 1 rownames, 1 userid, 1 ACCOUNTID, 1 zipcode, 1 \"Postal Code\", 1 gzip, 1 lipid",
+    {"CREATE TABLE t AS SELECT 1 RowNumber, 1 rownames, 1 userid, 1 ACCOUNTID, 1 zipcode, 1 \"Postal Code\", "
+     "1 gzip, 1 lipid",
      "gzip, lipid", "RowNumber, rownames, userid, ACCOUNTID, zipcode, Postal Code"},
     {"CREATE TABLE t(code INTEGER PRIMARY KEY, owner REFERENCES people, a UNIQUE); INSERT INTO t VALUES (1, "
      "2, 3)",

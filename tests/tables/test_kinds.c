@@ -3,11 +3,17 @@
 #include "tables/indexed.h"
 
 // Each is the shape of c0, its type, and a value that it cannot read.
-static const char *const typed[][3] = {
-    {"d", "date", "'soon'"}, {"d", "date", "'now'"}, {"d", "date", "1600000000"}, {"l", "log", "-1"},
-    {"v", "float32[12]", "zeroblob(44)"}, {"h", "float16", "zeroblob(48)"}, {"w", "float64", "zeroblob(48)"},
-    {"i", "int8", "zeroblob(13)"}, {"j", "json", "'[1, 2]'"}, {"j", "json", "'[1, 2'"},
-    {"j", "json", "'[1,2,3,4,5,6,7,8,9,10,11,null]'"}};
+static const char *const typed[][3] = {{"d", "date", "'soon'"},
+                                       {"d", "date", "'now'"},
+                                       {"d", "date", "1600000000"},
+                                       {"l", "log", "-1"},
+                                       {"v", "float32[12]", "zeroblob(44)"},
+                                       {"h", "float16", "zeroblob(48)"},
+                                       {"w", "float64", "zeroblob(48)"},
+                                       {"i", "int8", "zeroblob(13)"},
+                                       {"j", "json", "'[1, 2]'"},
+                                       {"j", "json", "'[1, 2'"},
+                                       {"j", "json", "'[1,2,3,4,5,6,7,8,9,10,11,null]'"}};
 
 TEST_EACH(each_type_is_exact_and_lets_a_stray_value_by, COUNT(typed)) {
     Random random = {1};
@@ -35,7 +41,8 @@ TEST_EACH(an_empty_table_takes_its_first_vector_by_its_type, 4) {
     Random random = {2};
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE t(c0)");
-    create_index(db, text_of("t, metric=cosine, types=(c0=%s)", (const char *[]){"float16", "float64", "int8", "json"}[_i]));
+    create_index(db, text_of("t, metric=cosine, types=(c0=%s)",
+                             (const char *[]){"float16", "float64", "int8", "json"}[_i]));
     insert_random_rows(db, &random, "t", shape, 50);
     expect_exact_index(db, "nn", (Model){.table = "t", .shapes = shape, .metric = METRIC_COSINE}, &random);
 }
@@ -60,14 +67,20 @@ TEST_EACH(queries_and_imputed_values_are_written_as_rows_are, COUNT(halfway)) {
     sqlite3 *db = open_memory();
     run(db, "CREATE TABLE t(a, x); INSERT INTO t VALUES (0, %s), (2, %s), (1, NULL)", row[1], row[2]);
     create_index(db, text_of("t, types=(x=%s)", row[0]));
-    EXPECT_ROWS(db, "3|x|1", "SELECT id, name, iif(typeof(value) = 'real', round(value, 9), value) = %s FROM aura_impute('nn', 2)", row[3]);
+    EXPECT_ROWS(
+        db, "3|x|1",
+        "SELECT id, name, iif(typeof(value) = 'real', round(value, 9), value) = %s FROM aura_impute('nn', 2)",
+        row[3]);
     create_index(db, text_of("t, exclude=a, types=(x=%s)", row[0]));
     EXPECT_ROWS(db, "1|0.0", "SELECT * FROM nn(%s, 1)", row[4]);
 }
 
 TEST(named_columns_show_their_kinds) {
     sqlite3 *db = open_memory();
-    create_counted_table(db, "date('2020-01-01', n || ' days') day, n visits, json_array(n, 1) e, iif(n % 2, 'True', 'false') paid", 30);
+    create_counted_table(db,
+                         "date('2020-01-01', n || ' days') day, n visits, json_array(n, 1) e, iif(n % 2, "
+                         "'True', 'false') paid",
+                         30);
     create_index(db, "t");
     ck_assert_str_eq(names_in(db, "columns"), "visits, paid");
     create_index(db, "t, columns=(e, *, day)");
@@ -81,11 +94,16 @@ TEST(named_columns_show_their_kinds) {
 
 // Each is a way to write the date d, and the words of its refusal if SQLite cannot read it.
 static const char *const date_spellings[][2] = {
-    {"d || ' 00:00:00'", NULL}, {"d || 'T02:00+02:00'", NULL}, {"' ' || d || 'T00:00:00.000Z '", NULL},
+    {"d || ' 00:00:00'", NULL},
+    {"d || 'T02:00+02:00'", NULL},
+    {"' ' || d || 'T00:00:00.000Z '", NULL},
     {"iif(rowid % 5, d, julianday(d))", NULL},
-    {"strftime('%d/%m/%Y', d)", "ambiguous|YYYY-MM-DD"}, {"strftime('%d.%m.%Y', d)", "ambiguous"},
-    {"strftime('%Y/%m/%d', d)", "YYYY-MM-DD"}, {"strftime('%d Jan %Y', d)", "YYYY-MM-DD"},
-    {"strftime('January %d, %Y', d)", "YYYY-MM-DD"}, {"iif(rowid = 1, 'subsec', d)", "row 1:|not a date"},
+    {"strftime('%d/%m/%Y', d)", "ambiguous|YYYY-MM-DD"},
+    {"strftime('%d.%m.%Y', d)", "ambiguous"},
+    {"strftime('%Y/%m/%d', d)", "YYYY-MM-DD"},
+    {"strftime('%d Jan %Y', d)", "YYYY-MM-DD"},
+    {"strftime('January %d, %Y', d)", "YYYY-MM-DD"},
+    {"iif(rowid = 1, 'subsec', d)", "row 1:|not a date"},
 };
 
 TEST_EACH(other_date_spellings_agree_or_name_the_cause, COUNT(date_spellings)) {
@@ -105,8 +123,10 @@ TEST_EACH(other_date_spellings_agree_or_name_the_cause, COUNT(date_spellings)) {
 
 TEST(one_stray_value_does_not_decide_a_shape) {
     sqlite3 *db = open_memory();
-    run(db, "CREATE TABLE t(e); CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=e); INSERT INTO t VALUES (zeroblob(4)), (7);"
-            "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 60) INSERT INTO t SELECT zeroblob(8) FROM c");
+    run(db, "CREATE TABLE t(e); CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=e); INSERT INTO t VALUES "
+            "(zeroblob(4)), (7);"
+            "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 60) INSERT INTO t "
+            "SELECT zeroblob(8) FROM c");
     EXPECT_ROWS(db, "1\n2", "SELECT id FROM aura_problems('nn')");
     run(db, "UPDATE t SET e = zeroblob(12); INSERT INTO nn(nn) VALUES ('rebuild')");
     EXPECT_ROWS(db, "1|3.0", "SELECT * FROM nn('[1, 2, 2]', 1)");

@@ -83,10 +83,12 @@ TEST(semicolons_imported_as_commas_are_refused) {
 
 // Each rewrites the table, keeping its rowids.
 static const char *const rearrangements[] = {
-    "CREATE TABLE t AS SELECT * FROM penguins; INSERT INTO t SELECT 'Total', '', sum(bill_length_mm), sum(bill_depth_mm), "
+    "CREATE TABLE t AS SELECT * FROM penguins; INSERT INTO t SELECT 'Total', '', sum(bill_length_mm), "
+    "sum(bill_depth_mm), "
     "sum(flipper_length_mm), sum(body_mass_g), '', sum(year) FROM penguins",
     "CREATE TABLE t AS SELECT * FROM penguins; INSERT INTO t(year) VALUES (''), (NULL), (' ')",
-    "CREATE TABLE t AS SELECT year, body_mass_g, sex, bill_depth_mm, flipper_length_mm, bill_length_mm FROM penguins",
+    "CREATE TABLE t AS SELECT year, body_mass_g, sex, bill_depth_mm, flipper_length_mm, bill_length_mm FROM "
+    "penguins",
 };
 
 TEST_EACH(a_total_blank_rows_or_another_order_change_no_neighbour, COUNT(rearrangements)) {
@@ -96,5 +98,6 @@ TEST_EACH(a_total_blank_rows_or_another_order_change_no_neighbour, COUNT(rearran
     Oracle *oracle = oracle_load(db, (Model){.table = "penguins", .columns = PENGUIN_NUMBERS});
     oracle->tolerance = 1e-12;
     for (int id = 1; id <= oracle->rows; id++)
-        expect_nearest(oracle, oracle_rank_from(oracle, id), 5, text_of("SELECT id, dist FROM nn WHERE query_id = %d AND k = 5", id));
+        expect_nearest(oracle, oracle_rank_from(oracle, id), 5,
+                       text_of("SELECT id, dist FROM nn WHERE query_id = %d AND k = 5", id));
 }

@@ -26,9 +26,11 @@ TEST_EACH(names_and_values_make_a_place, COUNT(pairs)) {
 
 TEST(a_place_outlives_an_empty_table_renames_and_rebuilds) {
     sqlite3 *db = open_memory();
-    run(db, "CREATE TABLE t(x REAL, y REAL, lon REAL, lat REAL); CREATE VIRTUAL TABLE told USING aura_knn(t, columns=(x, y), geo=(y, x))");
+    run(db, "CREATE TABLE t(x REAL, y REAL, lon REAL, lat REAL); CREATE VIRTUAL TABLE told USING aura_knn(t, "
+            "columns=(x, y), geo=(y, x))");
     create_index(db, "t, exclude=(x, y)");
-    run(db, "INSERT INTO t VALUES (179.5, 0, 179.5, 0), (170, 0, 170, 0); ALTER TABLE t RENAME lat TO a; ALTER TABLE t RENAME y TO b");
+    run(db, "INSERT INTO t VALUES (179.5, 0, 179.5, 0), (170, 0, 170, 0); ALTER TABLE t RENAME lat TO a; "
+            "ALTER TABLE t RENAME y TO b");
     for (int i = 0; i < 2; i++) {
         EXPECT_ROWS(db, "1|111.195", "SELECT id, round(dist, 3) FROM nn('[-179.5, 0]', 1)");
         EXPECT_ROWS(db, "1|111.195", "SELECT id, round(dist, 3) FROM told('{\"b\": 0, \"x\": -179.5}', 1)");

@@ -30,7 +30,8 @@ TEST(a_sentinel_is_found_late_and_may_be_insisted_on) {
 
 TEST(numpy_integers_are_named) {
     sqlite3 *db = open_memory();
-    run(db, "CREATE TABLE t(a REAL, n INTEGER); INSERT INTO t VALUES (1, x'0100000000000000'), (2, x'0700000000000000')");
+    run(db, "CREATE TABLE t(a REAL, n INTEGER); INSERT INTO t VALUES (1, x'0100000000000000'), (2, "
+            "x'0700000000000000')");
     expect_refusal(db, "t", "NumPy|int()");
     expect_refusal(db, "t, columns=n", "NumPy|int()");
 }
@@ -66,7 +67,8 @@ TEST(numbers_may_be_names) {
 
 TEST(names_match_despite_spaces_in_the_header) {
     sqlite3 *db = open_memory();
-    run(db, "CREATE TABLE t(a, \" year\", \" b\", \" kind\"); INSERT INTO t VALUES (1, 2007, 0, 'x'), (2, 2008, 5, 'y')");
+    run(db, "CREATE TABLE t(a, \" year\", \" b\", \" kind\"); INSERT INTO t VALUES (1, 2007, 0, 'x'), (2, "
+            "2008, 5, 'y')");
     create_index(db, "t, exclude=year, categorical=kind, weights=(b=2), missing=(b=0), types=(b=log)");
     ck_assert_str_eq(figures_of(db, "weight"), "1.0, 2.0, 1.0");
     ck_assert_str_eq(figures_of(db, "missing"), "0, 1, 0");
