@@ -1,7 +1,7 @@
 /*
  * The kd-tree, kept as bounding boxes alone. Level 0 has a box for each leaf, level 1 for each FANOUT leaves,
  * and so on. A node is FANOUT neighbouring boxes of one level, laid out for the kernel: for each axis, FANOUT
- * lows and then FANOUT highs. Boxes leave out missing values, which are never nearer than present ones.
+ * lows and then FANOUT highs. Boxes leave out missing values, which a bound must allow for.
  */
 #ifndef AURAKNN_BOXES_H
 #define AURAKNN_BOXES_H

@@ -21,12 +21,12 @@ typedef struct Extent {
 
 typedef struct Model {
     Arena arena;
-    uint32_t holders;
     Layout layout;
     Quantiser quantiser;
     Boxes boxes;
 
-    uint32_t row_count, slot_count, ordered_slots, leaf_capacity;
+    uint32_t holders;
+    uint32_t row_count, searchable_count, slot_count, ordered_slots, leaf_capacity;
     uint8_t *codes; /* the CMM: [leaf][attribute][LEAF_ROWS] */
     int64_t *ids;
     int64_t least_id, greatest_id; /* no row lies outside these, though they may themselves have gone */
@@ -34,23 +34,22 @@ typedef struct Model {
 
     /* census.c */
     uint64_t *searchable; /* the live rows that are not blank: they have a value in a column of some weight */
-    uint32_t searchable_count;
-    uint32_t *missing;     /* rows, by column */
+    uint32_t *missing;    /* rows, by column */
     uint32_t *code_counts; /* rows, by [ranked attribute][MAX_CODES] */
 
     uint32_t *slot_table; /* open addressing from id to slot, made on first use */
     uint32_t slot_table_size;
-    Cache cache;
     bool unaudited; /* read from a file: nothing is yet known of how it fits the source's values */
+    Cache cache;
 
     Extent *extents;
-    Profile *profiles; /* for the first `profile_count` attributes; a category's is unused */
-    uint32_t profile_count;
     double *deviations; /* under zscore */
     Moments *moments;   /* under zscore; kept in step only while `moments_known` */
+    Profile *profiles;  /* for the first `profile_count` attributes; a category's is unused */
+    uint32_t profile_count;
     bool moments_known;
+    bool unsettled;   /* what follows `changes` is out of date */
     uint64_t changes; /* since it was built */
-    bool unsettled;   /* the scales below are out of date */
 
     double *weights, *scales; /* as the distance uses them; the weight is 0 where a column has no values */
     bool has_gaps;            /* in any searchable row */
