@@ -178,6 +178,7 @@ static Status choose_fields(Detection *detection, bool hopeful, sqlite3_str *ski
     Source *source = detection->source;
     const Options *options = &source->reader.options;
     const Table *table = detection->table;
+    if (detects_numbers(options)) TRY(import_check_line_ends(source->host, table));
     TRY(check_options(detection));
     TRY(judge_columns(detection, hopeful));
     for (size_t i = 0; i < options->weights.count; i++) {

@@ -2,22 +2,37 @@
 
 #include <math.h>
 
-const char *import_fault(const Table *table) {
+static const char lone_returns[] =
+    "The file's lines seem to end in CR alone, so that all of it became the header; "
+    "convert the line ends to LF and import it again";
+
+/* A spreadsheet's heading of two lines has CR LF or LF. */
+static bool has_lone_returns(const Table *table) {
     for (size_t i = 0; i < table->count; i++) {
         Text name = text_trimmed(text_from(table->columns[i].name));
-        if (memchr(name.bytes, '\r', name.size))
-            return "The file's lines seem to end in CR alone, so that all of it became the header; convert "
-                   "the line ends to LF and import it again";
+        const char *found = memchr(name.bytes, '\r', name.size);
+        if (found && found[1] != '\n') return true;
     }
+    return false;
+}
+
+const char *import_fault(const Table *table) {
+    if (has_lone_returns(table)) return lone_returns;
     const char *first = table->columns->name;
     if (strchr(first, ';'))
-        return "The file's separator seems to be a semicolon; import it again after .mode csv and .separator "
-               ";";
+        return "The file's separator seems to be a semicolon; import it after .mode csv and .separator \";\"";
     if (strchr(first, '\t'))
         return "The file's separator seems to be a tab; import it again after .mode tabs";
     return table->count == 1
                ? "If it was imported, check the separator, and that the first line is the header"
                : NULL;
+}
+
+Status import_check_line_ends(Host *host, const Table *table) {
+    return has_lone_returns(table)
+               ? REFUSE(host, "aura_knn: table \"%w\" has line ends in its columns' names. %s", table->name,
+                        lone_returns)
+               : SQLITE_OK;
 }
 
 /* NaN if it is none. The shell adds "_2" and the like to names that repeat. */

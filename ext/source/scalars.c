@@ -49,7 +49,8 @@ static void suggest_notations(Reader *reader, const Cell *cell, sqlite3_str *mes
     }
     if (point_reads || comma_reads) return;
     if (text_has_unit(cell->text)) {
-        sqlite3_str_appendall(message, "; store the number alone, in one unit and with no symbol");
+        sqlite3_str_appendall(
+            message, "; store the number alone, in one unit, and with no symbol but a leading minus");
     } else {
         suggest_missing(cell, message);
     }

@@ -16,7 +16,7 @@ TEST(penguins_need_no_options) {
     Oracle *oracle = oracle_load(db, (Model){.table = "penguins", .columns = PENGUIN_NUMBERS});
     for (int id = 1; id <= oracle->rows; id++) expect_exact_from(oracle, "nn", id, 5);
     // Two birds were never measured. Read as zeros, they would be the nearest to this query.
-    EXPECT_ROWS(db, "", "SELECT id FROM (SELECT id FROM nn('[0, 0, 0, 0, null]', 50)) WHERE id IN (4, 272)");
+    EXPECT_ROWS(db, "", "SELECT id FROM (SELECT id FROM nn('[0, 0, 0, 0, null]', 50)) WHERE +id IN (4, 272)");
 }
 
 // `cell` rewrites the text x of each numeric cell. Without the `options`, creation fails with `words`.

@@ -55,6 +55,7 @@ TEST_EACH(a_mistaken_import_is_named, COUNT(imports)) {
     sqlite3 *db = open_memory();
     import_csv(db, "t", imports[_i][0], ',');
     expect_refusal(db, "t", imports[_i][1]);
+    expect_refusal(db, "t, categorical=*", imports[_i][1]);
 }
 
 TEST(numbers_may_be_names) {
