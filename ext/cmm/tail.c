@@ -19,13 +19,11 @@ Status tail_start(Tail *tail, uint32_t depth, double edge) {
 }
 
 Status tail_unshare(Tail *tail) {
-    Tail shared = *tail;
-    if (!shared.listed) return STATUS_OK;
-    *tail = EMPTY_TAIL;
-    TRY(tail_start(tail, shared.depth, shared.edge));
-    shared.listed = memcpy(tail->listed, shared.listed, shared.count * sizeof(Listed));
-    *tail = shared;
-    return STATUS_OK;
+    const Listed *shared = tail->listed;
+    if (!shared) return STATUS_OK;
+    tail->listed = calloc(2 * (size_t)tail->depth, sizeof *shared);
+    if (tail->listed) memcpy(tail->listed, shared, tail->count * sizeof *shared);
+    return tail->listed ? STATUS_OK : STATUS_NO_MEMORY;
 }
 
 uint32_t tail_first_above(const Tail *tail, double value) {

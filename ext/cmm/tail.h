@@ -29,7 +29,7 @@ typedef struct Tail {
 
 /* Lists nothing yet: the caller adds every value above `edge`. It is left empty on failure. */
 Status tail_start(Tail *tail, uint32_t depth, double edge);
-/* Gives a copied struct a list of its own. */
+/* Gives a copied struct a list of its own. On failure it is fit only to be freed. */
 Status tail_unshare(Tail *tail);
 void tail_free(Tail *tail);
 

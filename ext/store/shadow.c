@@ -157,10 +157,11 @@ static void move_sections(Stream *stream) {
     channel_u32(channel, &count);
     for (uint32_t i = 0; i < count && !channel->status; i++) {
         uint32_t tag = 0;
-        char *contents = NULL;
+        uint32_t size = 0;
         channel_u32(channel, &tag);
-        move_text(stream, &contents);
-        sqlite3_free(contents);
+        channel_u32(channel, &size);
+        channel_require(channel, size <= stream->size - stream->used);
+        if (!channel->status) stream->used += size;
         if (tag % 2 && !channel->status)
             channel->status =
                 REFUSE(&stream->site->host,

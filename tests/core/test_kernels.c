@@ -106,8 +106,8 @@ static void try_bounds(const Kernel *kernel, uint64_t random, void *to) {
     terms.has_gaps = random_below(&random, 2);
     for (uint32_t i = 0; i < terms.count; i++) {
         const float *values = random_floats(&random, 3, 0);
-        items[i] =
-            (Term){values[0], fabsf(values[1]), fabsf(values[2]), fabsf(values[2]) / (1.0F + terms.has_gaps)};
+        items[i] = (Term){values[0], fabsf(values[1]), fabsf(values[2]),
+                          fabsf(values[2]) / (terms.has_gaps ? 2.0F : 1.0F)};
     }
     const float *ends = random_floats(&random, (size_t)terms.count * 2 * MAX_CODES, INFINITY);
     kernel->fill_table(terms, ends, MAX_CODES, 150, results->entries);

@@ -7,6 +7,9 @@ $(WATCHED_LIBRARY): tests/store/watched/allocator.c tests/store/watch.h $(OBJECT
 	@mkdir -p $(@D)
 	$(call STEP,LD $@) $(CC) $(SHARED) $(EXT_FLAGS) -Itests $(LDFLAGS) $(WATCHED_CALLS:%=-Wl,--wrap=%) -o $@ $< $(OBJECTS) -lm
 
+# For the checksum of a manifest that a test writes.
+$(TEST_PROGRAM): $(BUILD)/ext/base/hash.o
+
 test-suites: $(if $(filter tests/store/%,$(TESTS)),$(WATCHED_LIBRARY))
 test-suites: export AURAKNN_WATCHED_LIBRARY := $(abspath $(WATCHED_LIBRARY))
 
