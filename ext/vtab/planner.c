@@ -47,10 +47,11 @@ bool planner_take(Planner *planner, int column, Match match, char role) {
 }
 
 bool planner_take_input(Planner *planner, int column, char role) {
+    uint64_t bit = (uint64_t)1 << column;
     if (planner_take(planner, column, MATCH_INPUT, role)) return true;
     for (int i = 0; i < planner->info->nConstraint; i++)
         if (planner_matches(planner, i, column, MATCH_INPUT)) return false;
-    planner->absent_inputs |= (uint64_t)1 << column;
+    planner->absent_inputs |= bit;
     return true;
 }
 

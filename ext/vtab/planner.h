@@ -51,7 +51,8 @@ int planner_decline(Planner *planner);
  * each question that finds it. `question` is a hash of all the inputs.
  */
 static inline sqlite3_int64 rowid_for(uint64_t question, int64_t id, uint32_t member) {
-    return (sqlite3_int64)(hash_word(hash_word(question) ^ (uint64_t)id) + member);
+    uint64_t rowid = hash_word(hash_word(question) ^ (uint64_t)id) + member;
+    return (sqlite3_int64)rowid;
 }
 
 #endif
