@@ -111,10 +111,23 @@ TEST_EACH(a_database_replaced_under_a_connection_is_read_afresh, 2) {
     expect_sound(db);
 }
 
+// Takes the small blocks that were freed last and fills them, so that a stale pointer reads garbage.
+static void overwrite_freed_memory(void) {
+    void *blocks[2048];
+    for (int i = 0; i < COUNT(blocks); i++) {
+        int size = 8 * (1 + i % 64);
+        blocks[i] = sqlite3_malloc(size);
+        REQUIRE(blocks[i], "out of memory");
+        memset(blocks[i], 0xa5, (size_t)size);
+    }
+    for (int i = 0; i < COUNT(blocks); i++) sqlite3_free(blocks[i]);
+}
+
 TEST(json_queries_outlast_deserializing) {
     sqlite3 *db = open_indexed(":memory:", "", 50), *other = open_indexed(":memory:", "", 80);
     run(db, NEAREST);
     deserialize(other, db);
+    overwrite_freed_memory();
     EXPECT_ROWS(db, fetch_text(other, NEAREST), NEAREST);
 }
 
