@@ -61,7 +61,8 @@ static int report_connect(sqlite3 *db, void *connection, int count, const char *
     (void)count;
     (void)error;
     const ReportKind *const *kind = report_kinds;
-    while (sqlite3_stricmp((*kind)->name, arguments[0]) != 0) kind++;
+    while (*kind && sqlite3_stricmp((*kind)->name, arguments[0]) != 0) kind++;
+    if (!*kind) return SQLITE_INTERNAL;
     TRY(declare_report(db, *kind));
     ReportTable *table = sqlite3_malloc(sizeof *table);
     if (!table) return SQLITE_NOMEM;
