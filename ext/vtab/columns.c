@@ -87,8 +87,7 @@ static inline Status result_of_neighbor(Cursor *cursor, sqlite3_context *context
         sqlite3_result_double(context, neighbors->rows[cursor->answer.position].distance);
         return SQLITE_OK;
     case AT_SCORE:
-        /* A test of the NULL score could drop every row before SQLite comes to the one of `outlier`. */
-        return cursor->plan & PLAN_READS_OUTLIER ? result_input(cursor, context, AT_OUTLIER) : SQLITE_OK;
+        return SQLITE_OK;
     case AT_CANDIDATES:
         sqlite3_result_int64(context, (int64_t)neighbors->candidates);
         return SQLITE_OK;

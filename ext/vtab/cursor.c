@@ -127,6 +127,9 @@ static Status first_batch(Cursor *cursor, const char *roles, sqlite3_value **arg
     Answer *answer = &cursor->answer;
     Question question;
     TRY(question_read(&question, &index->site.host, index->site.name, roles, arguments));
+    uint64_t withheld = (uint64_t)cursor->plan >> PLAN_WITHHELD_SHIFT;
+    if (withheld)
+        return refuse_absent_input(&index->site.host, "aura_knn", column_names[take_bit(&withheld)]);
     if (question.impossible) {
         answer->reusable = false;
         answer->count = 0;

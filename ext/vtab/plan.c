@@ -90,6 +90,16 @@ static Status refuse_misuse(const Planner *planner, Host *host) {
     return SQLITE_OK;
 }
 
+/*
+ * Reading an absent input is an error. But without one, scores are those of another question, and a test of
+ * them could drop every row before SQLite comes to read it. An UPDATE uses all columns, and has its own
+ * error.
+ */
+static uint64_t withheld_inputs(const Planner *planner) {
+    uint64_t used = planner->info->colUsed & low_bits(AT_DETAIL + 1);
+    return used >> AT_OUTLIER & 1 && used != low_bits(AT_DETAIL + 1) ? used & planner->absent_inputs : 0;
+}
+
 Status plan_choose(Host *host, sqlite3_index_info *info) {
     Planner planner = {.info = info, .id_alias = AT_ROWID};
     if (!take_inputs(&planner)) return planner_decline(&planner);
@@ -101,6 +111,6 @@ Status plan_choose(Host *host, sqlite3_index_info *info) {
     info->idxNum = (info->colUsed >> AT_DETAIL & 1 ? PLAN_DETAIL : 0) |
                    (info->orderByConsumed ? PLAN_ORDERED : 0) |
                    (limit_is_final(&planner) ? PLAN_LIMIT_IS_FINAL : 0) |
-                   (info->colUsed >> AT_OUTLIER & 1 ? PLAN_READS_OUTLIER : 0);
+                   (int)(withheld_inputs(&planner) << PLAN_WITHHELD_SHIFT);
     return planner_finish(&planner);
 }

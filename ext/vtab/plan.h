@@ -46,7 +46,7 @@ enum {
     PLAN_DETAIL = 1,         /* the `detail` column is read */
     PLAN_ORDERED = 2,        /* ORDER BY asks for the rows in the order that they come */
     PLAN_LIMIT_IS_FINAL = 4, /* SQLite filters nothing more, so it will stop at the LIMIT */
-    PLAN_READS_OUTLIER = 8   /* the `outlier` column is read */
+    PLAN_WITHHELD_SHIFT = 3  /* from here up, a bit for each input whose absence fails the query at once */
 };
 
 Status plan_choose(Host *host, sqlite3_index_info *info);

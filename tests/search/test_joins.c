@@ -56,6 +56,9 @@ static const char *const withheld_inputs[][2] = {
     {"outlier", "nn ON nn.query_id = r.id AND nn.k = 2 WHERE nn.outlier = 'kth'"},
     {"outlier", "nn ON nn.query_id = r.id AND nn.k = 2 WHERE nn.score > 0 AND nn.outlier = 'kth'"},
     {"k", "nn ON nn.query_id = r.id AND nn.outlier = 'kth' WHERE nn.k = 2"},
+    {"k", "nn ON nn.query_id = r.id AND nn.outlier = 'kth' WHERE nn.score < (SELECT max(score) + 1e-9 FROM "
+          "nn WHERE outlier = 'kth' AND k = 1) AND nn.k = 1"},
+    {"outlier", "nn ON nn.query_id = r.id AND nn.k = 2 WHERE nn.id = r.id AND nn.outlier = 'kth'"},
     {"query_id", "nn ON nn.outlier = 'kth' WHERE nn.query_id = r.id"},
     {"seed", "aura_kmeans('nn', 3) c ON c.id = r.id WHERE c.seed = 2"},
     {"method", "aura_graph('nn', 3) g ON g.id = r.id WHERE g.method = 'znp'"},
