@@ -66,6 +66,7 @@ void profile_add_to_tails(Profile *profile, double value, uint32_t slot) {
 }
 
 void profile_remove(Profile *profile, Interval value, uint32_t slot) {
+    profile->typical.mean = NAN;
     for (Side side = 0; side < SIDES; side++) {
         double listed = tail_remove(profile->tails + side, slot, interval_outward(side, value));
         if (!isnan(listed)) value.low = value.high = outward(side, listed);

@@ -22,7 +22,7 @@ typedef struct Profile {
     /* As of the last settling. */
     double tame[SIDES];   /* the outermost values that are not wild */
     uint32_t wild[SIDES]; /* so many at the end of each tail's list */
-    Typical typical;      /* of the tame values; NaN unless it has been needed */
+    Typical typical;      /* of the tame values; a NaN mean until needed, and once a value comes or goes */
 } Profile;
 
 /* Of no values. A profile that was in use must be freed first. */
@@ -39,6 +39,8 @@ void profile_add_to_tails(Profile *profile, double value, uint32_t slot);
 
 /* Ignores NaN. */
 static inline void profile_add(Profile *profile, double value, uint32_t slot) {
+    if (isnan(value)) return;
+    profile->typical.mean = NAN;
     if (value >= profile->tails[SIDE_HIGH].edge || -value >= profile->tails[SIDE_LOW].edge)
         profile_add_to_tails(profile, value, slot);
     if (!profile_sums(profile, value)) return;

@@ -144,9 +144,6 @@ Status model_settle(Model *model, RowSource *source) {
     if (!model->unsettled) return STATUS_OK;
     TRY(extents_settle(model, source));
     TRY(fences_settle(model, source));
-    /* Those that were stored with a model hold until it changes. */
-    for (uint32_t i = 0; model->changes && i < model->profile_count; i++)
-        model->profiles[i].typical = (Typical){NAN, NAN};
     TRY(typical_settle(model, source, TYPICAL_FOR_GAPS));
     model->has_gaps = false;
     for (uint32_t c = 0; c < model->layout.column_count; c++)

@@ -58,3 +58,14 @@ TEST(a_long_run_of_updates_to_a_heavy_tailed_table_makes_no_pass) {
     ck_assert_int_eq(work.scans + work.audits + work.builds, 0);
     expect_answers(db, "nn", model);
 }
+
+TEST(a_write_that_leaves_a_nearly_empty_column_alone_does_not_measure_it_again) {
+    const char *path = scratch_path("db");
+    Model model = {.table = "t", .shapes = "uu"};
+    sqlite3 *db = open_database(path);
+    create_random_table(db, &(Random){3}, "t", model.shapes, ROWS);
+    run(db, "UPDATE t SET c1 = NULL WHERE rowid > 100");
+    index_as_modelled(db, model, 64);
+    run(db, "UPDATE t SET c0 = 0.25 WHERE rowid = 200; INSERT INTO t(c0) VALUES (0.5)");
+    expect_cheap_search(oracle_load(db, model), open_database(path), "writes beside gaps");
+}
