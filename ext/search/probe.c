@@ -78,7 +78,7 @@ static double parsing_slack(const Probe *probe, double inverse_norm) {
 /* As hypot, which libraries round differently. */
 static double root_of_squares(double a, double b) {
     double greater = GREATER(a, b);
-    double ratio = greater > 0 ? LESSER(a, b) / greater : 0;
+    double ratio = a == b ? 1 : LESSER(a, b) / greater;
     return greater * sqrt(1 + ratio * ratio);
 }
 

@@ -108,3 +108,10 @@ TEST_EACH(detail_gives_a_place_one_term, 2) {
         REQUIRE(is_close(term->dist, due, 1e-11), "row %lld has %.17g, not %.17g", term->id, term->dist, due);
     }
 }
+
+TEST(a_missing_place_whose_cost_overflows_is_still_a_neighbor) {
+    sqlite3 *db = open_memory();
+    run(db, "CREATE TABLE t(a, lat, lon); INSERT INTO t VALUES (1, 0, 0), (2, 1e-160, 0), (3, NULL, NULL);"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, columns=(a, lat, lon), weights=(lat=1e150))");
+    EXPECT_ROWS(db, "1|1\n2|1\n3|1", "SELECT id, dist > 1e308 FROM nn('[1, 45, 45]', 3)");
+}
