@@ -130,3 +130,11 @@ TEST(a_rebuild_keeps_a_detected_place_and_date_despite_stray_values) {
     EXPECT_ROWS(db, "1|lat\n1|day", "SELECT id, name FROM aura_problems('nn')");
     expect_answers(db, "nn", model);
 }
+
+TEST(a_column_of_no_weight_stops_nothing) {
+    sqlite3 *db = open_database(":memory:");
+    run(db, "CREATE TABLE t(a, b); INSERT INTO t VALUES (1, 1), (2, 2), (4, 3);"
+            "CREATE VIRTUAL TABLE nn USING aura_knn(t, weights=(b=0)); UPDATE t SET b = 'ERR'");
+    EXPECT_ROWS(db, "2", "SELECT id FROM nn WHERE query_id = 1 AND k = 1");
+    EXPECT_ROWS(db, "3", "SELECT count(*) FROM aura_problems('nn')");
+}

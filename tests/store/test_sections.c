@@ -1,6 +1,8 @@
 // A later version may add sections to the manifest. These tests write some, as store/shadow.h lays them out.
-#include "base/hash.h"
 #include "store/upkeep.h"
+
+// From base/hash.h, whose random numbers have the same names as the tests' own.
+uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed);
 
 // The stored manifest ends with a count of no sections, and a checksum.
 static sqlite3 *open_with_section(uint32_t tag, uint32_t claimed_size) {
