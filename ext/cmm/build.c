@@ -35,7 +35,9 @@ typedef struct Builder {
 
     const void **sample;
     uint32_t sample_capacity, sample_count;
-    float *gains; /* of each attribute, as the first scan found them */
+    /* Of each attribute, as the first scan found them. */
+    float *gains;
+    float (*tame)[SIDES]; /* the least and greatest coordinates that are not wild */
 } Builder;
 
 static void take_builder_arrays(Arena *arena, void *owner) {
@@ -44,6 +46,7 @@ static void take_builder_arrays(Arena *arena, void *owner) {
     TAKE(arena, builder->order, builder->run_capacity);
     TAKE(arena, builder->sample, builder->sample_capacity);
     TAKE(arena, builder->gains, builder->model->layout.attributes);
+    TAKE(arena, builder->tame, builder->model->layout.attributes);
 }
 
 static void *run_row(const Builder *builder, uint32_t position) {
@@ -78,6 +81,12 @@ static Status survey_row(void *context, int64_t id, const void *row) {
 
 static Axis attribute_axis(const Builder *builder, uint32_t attribute, const float *coordinates) {
     return (Axis){coordinates, builder->gains[attribute], builder->model->quantiser.categorical[attribute]};
+}
+
+/* A split at the median does not set wild values apart, so they must not make their axis look wide. */
+static float tamed(const Builder *builder, uint32_t attribute, float coordinate) {
+    const float *tame = builder->tame[attribute];
+    return coordinate == INFINITY ? coordinate : CLAMP(coordinate, tame[SIDE_LOW], tame[SIDE_HIGH]);
 }
 
 /* Boxes cover all attributes or, of too many, those along which the sample spreads most. */
@@ -119,6 +128,12 @@ static Status train(Builder *builder) {
                         builder->crew));
     scales_guess(model, builder->sample, builder->sample_count);
     memcpy(builder->gains, model->gains, model->layout.attributes * sizeof(float));
+    for (uint32_t i = 0; i < model->layout.attributes; i++)
+        for (Side side = 0; side < SIDES; side++)
+            builder->tame[i][side] =
+                i < model->layout.ranked && !model->quantiser.categorical[i]
+                    ? quantiser_coordinate(&model->quantiser, i, outward(side, model->profiles[i].tame[side]))
+                    : (float)outward(side, INFINITY);
     scales_reset(model);
     return choose_axes(builder);
 }
@@ -133,8 +148,10 @@ static Status place_run_rows(void *context, uint32_t worker, uint32_t begin, uin
         double inverse_norm = row_inverse_norm(&model->layout, row);
         for (size_t axis = 0; axis < model->boxes.axis_count; axis++) {
             uint32_t attribute = model->boxes.axes[axis];
-            builder->run.coordinates[axis * builder->run_count + position] = quantiser_coordinate(
-                &model->quantiser, attribute, row_value(&model->layout, row, attribute) * inverse_norm);
+            builder->run.coordinates[axis * builder->run_count + position] =
+                tamed(builder, attribute,
+                      quantiser_coordinate(&model->quantiser, attribute,
+                                           row_value(&model->layout, row, attribute) * inverse_norm));
         }
     }
     return STATUS_OK;

@@ -26,22 +26,20 @@ double axis_spread(const Axis *axis, const uint64_t *rows, uint32_t count) {
     uint32_t stride = count / (count > LEAF_ROWS * FANOUT ? SPREAD_SAMPLE : SMALL_SPREAD_SAMPLE) + 1;
     double sum = 0;
     double squares = 0;
-    double present = 0;
-    bool varies = false;
-    bool gaps = false;
-    float previous = 0;
+    uint32_t present = 0;
+    float least = INFINITY;
+    float greatest = -INFINITY;
     for (uint32_t i = 0; i < count; i += stride) {
         float coordinate = axis->coordinates[word_index(rows[i])];
-        gaps |= coordinate == INFINITY;
-        if (coordinate == INFINITY) continue;
-        varies |= present > 0 && coordinate != previous;
-        previous = coordinate;
+        if (!(coordinate < INFINITY)) continue;
+        least = LESSER(least, coordinate);
+        greatest = GREATER(greatest, coordinate);
         sum += coordinate;
         squares += (double)coordinate * coordinate;
         present++;
     }
     /* With nothing else to split on, parting gaps from values still brings equal rows together. */
-    if (!varies) return gaps && present > 0 ? token_spread : 0;
+    if (!(least < greatest)) return present && present < divide_up(count, stride) ? token_spread : 0;
     double variance = axis->categorical ? category_variance : (squares - sum * sum / present) / present;
     return sqrt(GREATER(variance, 0) * present * stride / count) * axis->gain;
 }

@@ -158,6 +158,25 @@ uint32_t quantiser_bin(const Quantiser *quantiser, uint32_t attribute, float coo
     return bin;
 }
 
+/* Four lanes, which every CPU has. */
+typedef float FourFloats __attribute__((vector_size(4 * sizeof(float))));
+typedef int32_t FourCounts __attribute__((vector_size(4 * sizeof(int32_t))));
+
+/* Two rounds of comparisons that need not wait for one another take less time than six that must. */
+static inline uint32_t count_below(const float *ceilings, float coordinate) {
+    enum { QUARTER = MAX_CODES / 4 };
+    uint32_t first = 0;
+    for (uint32_t end = QUARTER; end < MAX_CODES; end += QUARTER)
+        first += QUARTER * (uint32_t)(ceilings[end - 1] < coordinate);
+    FourCounts counts = {0};
+    for (size_t at = 0; at < QUARTER; at += 4) {
+        FourFloats four;
+        memcpy(&four, ceilings + first + at, sizeof four);
+        counts -= four < coordinate;
+    }
+    return first + (uint32_t)(counts[0] + counts[1] + counts[2] + counts[3]);
+}
+
 void quantiser_encode(Quantiser *quantiser, uint32_t attributes, const float *coordinates, uint8_t *codes) {
     const Quantiser held = *quantiser;
     uint32_t span = held.code_span;
@@ -167,9 +186,7 @@ void quantiser_encode(Quantiser *quantiser, uint32_t attributes, const float *co
         if (coordinate == INFINITY) {
             code = quantiser_missing_code(&held, attribute);
         } else {
-            const float *ceilings = held.ceilings + (size_t)attribute * MAX_CODES;
-            for (uint32_t step = MAX_CODES / 2; step; step /= 2)
-                code += step * (ceilings[code + step - 1] < coordinate);
+            code = count_below(held.ceilings + (size_t)attribute * MAX_CODES, coordinate);
             ASSERT(code < quantiser_missing_code(&held, attribute));
             float *range = quantiser_ranges(&held, attribute) + code;
             range[0] = LESSER(coordinate, range[0]);
