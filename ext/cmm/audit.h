@@ -13,8 +13,10 @@
  */
 enum { PARSING_ULPS = 4 };
 
-/* How far from ours a value may have been in the process that stored a matrix. Audits and probes allow for
- * it. */
+/*
+ * How far from ours a value may have been in the process that stored a matrix. Audits and probes allow for
+ * it.
+ */
 static inline double parsing_drift(const Layout *layout, uint32_t attribute, double value) {
     /* An angle's ulps, of up to a whole turn, move a place along any axis. A vector's norm drifts too. */
     bool place = attribute >= layout->scalars && attribute < layout->ranked;

@@ -66,7 +66,8 @@ static inline Status cache_read(const Model *model, RowSource *source, uint32_t 
 
 typedef void SlotVisitor(void *context, uint32_t slot, const void *row);
 
-/* Visits every live row, in no order: from the cache if it is whole, and otherwise by a scan of the source.
+/*
+ * Visits every live row, in no order: from the cache if it is whole, and otherwise by a scan of the source.
  */
 Status cache_each_row(Model *model, RowSource *source, SlotVisitor *visit, void *context);
 

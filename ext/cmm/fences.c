@@ -8,7 +8,8 @@
 enum { FEWEST_VALUES = 10, VALUES_A_SKIPPED_VALUE = 100, FENCE_SPANS = 3 };
 
 enum {
-    /* A tail that starts from the extreme alone has room for a few typos, and costs next to nothing to store.
+    /*
+     * A tail that starts from the extreme alone has room for a few typos, and costs next to nothing to store.
      */
     SHALLOW_DEPTH = 4,
     /* A deep one goes half as far again as the hinge and this much more, so that it lasts for many writes. */

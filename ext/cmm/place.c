@@ -8,7 +8,8 @@ typedef struct Direction {
     double cosine, sine;
 } Direction;
 
-/* Whole quarter turns come off exactly, so that 180 and -180, or any two longitudes at a pole, are one point.
+/*
+ * Whole quarter turns come off exactly, so that 180 and -180, or any two longitudes at a pole, are one point.
  */
 static Direction direction_of(double degrees) {
     double quarters = nearbyint(degrees / 90);

@@ -44,8 +44,10 @@ Typical typical_rounded(Typical exact) {
 }
 
 bool sums_decide(const Sums *sums, uint32_t count, Typical *rounded) {
-    /* No partial sum of squares was above this, nor any partial sum above the root of it times the
-     * operations. */
+    /*
+     * No partial sum of squares was above this, nor any partial sum above the root of it times the
+     * operations.
+     */
     double mass = fabs(sums->squares) + 2 * sums->removed_squares + DBL_MIN;
     double rounding = sums->operations * DBL_EPSILON + tolerance;
     double mean = sums->sum / count;

@@ -90,7 +90,8 @@ static Status take_text(void *copy, sqlite3_stmt *row) {
 }
 
 Status format_date(Parser *parser, double days, char **text) {
-    /* datetime drops a fraction of a second, so that a mean just short of midnight would be the day before.
+    /*
+     * datetime drops a fraction of a second, so that a mean just short of midnight would be the day before.
      */
     const double half_a_second = 0.5 / 86400;
     const double last_second = 5373484.5 - 2 * half_a_second; /* of the year 9999 */

@@ -88,8 +88,10 @@ typedef struct Kernel {
      * shuffles. Bit r of hits[leaf] is set if row r is within the limit. Returns the `leaves` that have hits.
      */
     uint64_t (*fast_scan)(const LookupTable *table, const uint8_t *codes, uint64_t leaves, uint64_t *hits);
-    /* Each entry is the least term over a code's range (MAX_CODES lows, then highs), scaled, rounded down. An
-     * empty range gets the cap. */
+    /*
+     * Each entry is the least term over a code's range (MAX_CODES lows, then highs), scaled, rounded down. An
+     * empty range gets the cap.
+     */
     void (*fill_table)(Terms terms, const float *ranges, uint32_t code_span, float scale, uint8_t *entries);
 
     /*

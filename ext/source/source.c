@@ -56,7 +56,8 @@ typedef struct Reading {
     void *context;
 } Reading;
 
-/* Nobody asked for a place that was found by name, so a few numbers off the globe must not refuse its table.
+/*
+ * Nobody asked for a place that was found by name, so a few numbers off the globe must not refuse its table.
  */
 static bool is_stray_angle(const Source *source, uint32_t field, const Cell *cell) {
     return source_shape(source, field).kind->traits.place && cell_is_number(cell) &&

@@ -46,7 +46,8 @@ static inline Shape source_shape(const Source *source, size_t field) {
     return shape_of(source->layout.metric->unit_vectors ? KIND_FLOAT32 : KIND_NUMBER, 1);
 }
 
-/* Reads a cell into its place in `source->row`, which `row_complete` then needs, or gives STATUS_UNREADABLE.
+/*
+ * Reads a cell into its place in `source->row`, which `row_complete` then needs, or gives STATUS_UNREADABLE.
  */
 static inline Status source_read_cell(Source *source, uint32_t field, Cell *cell) {
     const Field *own = source->fields.items + field;

@@ -64,7 +64,8 @@ static Status build_from_detected(Index *index, const Table *table) {
     return index_build_model(index);
 }
 
-/* A bad value says that a column may have been misjudged, so none is let by while the user is there to ask.
+/*
+ * A bad value says that a column may have been misjudged, so none is let by while the user is there to ask.
  */
 static Status detect_and_build(Index *index, const Table *table) {
     index->source.strict = true;

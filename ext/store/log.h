@@ -15,7 +15,8 @@ typedef struct LogEntry {
     bool has_old, has_new;
 } LogEntry;
 
-/* Entries stay open only through nested triggers and cancelled writes. Past this many, the source is audited.
+/*
+ * Entries stay open only through nested triggers and cancelled writes. Past this many, the source is audited.
  */
 enum { MAX_OPEN_ENTRIES = 256 };
 

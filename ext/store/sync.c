@@ -34,7 +34,8 @@ enum {
     /* A build costs about this many visits to a leaf, for each row and for getting started. */
     LEAF_VISITS_A_BUILT_ROW = 20,
     LEAF_VISITS_A_BUILD = 10000,
-    /* Categories that rows have lost are let be up to this many, so that small tables rarely pay for a build.
+    /*
+     * Categories that rows have lost are let be up to this many, so that small tables rarely pay for a build.
      */
     SPARE_CATEGORIES = 4096
 };
@@ -82,8 +83,10 @@ static Status audit_if_needed(Index *index, Demand demand) {
     return index_audit_model(index);
 }
 
-/* What a column with no kind yet cannot read as a number may be its first value, which a build will
- * recognise. */
+/*
+ * What a column with no kind yet cannot read as a number may be its first value, which a build will
+ * recognise.
+ */
 static bool may_show_a_kind(const Fields *fields) {
     for (const Field *field = fields->items; field < fields->items + fields->count; field++)
         if (!field->shape.kind && field->bad.at_most) return true;

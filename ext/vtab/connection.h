@@ -5,7 +5,8 @@
 #include "analysis/job.h"
 #include "store/index.h"
 
-/* An index that SQLite has connected. One that has been dropped stays listed while a statement refers to it.
+/*
+ * An index that SQLite has connected. One that has been dropped stays listed while a statement refers to it.
  */
 typedef struct Listing {
     struct Listing *next;

@@ -1,7 +1,8 @@
 #include "vtab/neighbors.h"
 
 enum {
-    /* A join hides its LIMIT, which is most often 10. This leaves room for a row or two to be filtered out.
+    /*
+     * A join hides its LIMIT, which is most often 10. This leaves room for a row or two to be filtered out.
      */
     FIRST_BATCH = 12,
     /* A radius bounds the search by itself, so a large batch costs nothing unless it fills. */

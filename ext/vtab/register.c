@@ -62,7 +62,8 @@ static Status note_index_module(void *found, sqlite3_stmt *row) {
     return SQLITE_OK;
 }
 
-/* Registering again would leave the indexes that are open with settings that aura_config no longer reaches.
+/*
+ * Registering again would leave the indexes that are open with settings that aura_config no longer reaches.
  */
 Status register_all(sqlite3 *db) {
     Host host = {db, NULL};

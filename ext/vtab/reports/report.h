@@ -1,4 +1,5 @@
-/* The table-valued functions. Each works out a whole report at once, which then needs no more of the index.
+/*
+ * The table-valued functions. Each works out a whole report at once, which then needs no more of the index.
  */
 #ifndef AURAKNN_REPORT_H
 #define AURAKNN_REPORT_H

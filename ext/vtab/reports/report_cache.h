@@ -20,7 +20,8 @@ typedef struct ReportCache {
     SharedReport *kept[KEPT_REPORTS];
 } ReportCache;
 
-/* Gives a report to hold. `id` is set if only that row is wanted; if there is no such row, there may be none.
+/*
+ * Gives a report to hold. `id` is set if only that row is wanted; if there is no such row, there may be none.
  */
 Status report_obtain(ReportCache *cache, const ReportKind *kind, Index *index, ReportArguments arguments,
                      const int64_t *id, SharedReport **obtained);
