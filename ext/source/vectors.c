@@ -65,8 +65,8 @@ static void write_blob(const Encoding *encoding, sqlite3_context *context, const
 }
 
 /* Defines all of a BLOB's kind but `read`, which is a hot loop of its own. */
-#define BLOB_KIND(name, Element)                                                                             \
-    static const Encoding name##_encoding = {#name, sizeof(Element), encode_##name};                         \
+#define BLOB_KIND(name, Element, encode)                                                                     \
+    static const Encoding name##_encoding = {#name, sizeof(Element), encode};                                \
     Status recognise_##name(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {               \
         (void)reader;                                                                                        \
         (void)field;                                                                                         \
@@ -98,7 +98,7 @@ static void encode_float32(double value, void *element) {
     *(float *)element = (float)value;
 }
 
-BLOB_KIND(float32, float)
+BLOB_KIND(float32, float, encode_float32)
 
 /* float16 */
 
@@ -131,7 +131,7 @@ static void encode_float16(double value, void *element) {
     *(uint16_t *)element = (uint16_t)(value < 0 ? HALF_SIGN | magnitude : magnitude);
 }
 
-BLOB_KIND(float16, uint16_t)
+BLOB_KIND(float16, uint16_t, encode_float16)
 
 /* float64 */
 
@@ -149,7 +149,7 @@ static void encode_float64(double value, void *element) {
     *(double *)element = value;
 }
 
-BLOB_KIND(float64, double)
+BLOB_KIND(float64, double, encode_float64)
 
 /* int8 */
 
@@ -166,7 +166,7 @@ static void encode_int8(double value, void *element) {
     *(int8_t *)element = (int8_t)nearbyint(value);
 }
 
-BLOB_KIND(int8, int8_t)
+BLOB_KIND(int8, int8_t, encode_int8)
 
 /* JSON */
 

@@ -19,9 +19,10 @@ ARM64_ROOT ?= $(BUILD)/arm64-root
 ARM64_LIBS = $(abspath $(ARM64_ROOT))/usr/lib/aarch64-linux-gnu
 ARM64_APT = apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=$$(id -un) \
   -o Dir::State::Lists=$$PWD/lists -o Dir::Cache=$$PWD/cache -o Dir::State::status=/dev/null
-# The examples run in the host's sqlite3 shell, which cannot load an arm64 library.
+# The examples run in the host's sqlite3 shell, which cannot load an arm64 library. Costs are counted in work,
+# which no kernel changes.
 NEON_TESTS ?= tests/search/test_exact.c \
-  $(filter-out tests/analysis/test_examples.c,$(wildcard tests/core/test_*.c tests/analysis/test_*.c))
+  $(filter-out %/test_examples.c %/test_costs.c,$(wildcard tests/core/test_*.c tests/analysis/test_*.c))
 # These are slow under emulation, and reach no kernel that the others miss. NEON_SKIPPED= runs them too.
 NEON_SKIPPED ?= scores_are_right_when_the_values_outgrow_the_cache the_top_rows_are_the_start_of_all_rows \
   scores_behave_as_a_plain_table propagation_finds_nearly_every_neighbour the_seed_alone_decides_the_result \
@@ -34,7 +35,7 @@ $(ARM64_ROOT)/unpacked:
 	touch $@
 
 test-neon: $(ARM64_ROOT)/unpacked
-	$(Q)$(MAKE) test-suites TESTS="$(NEON_TESTS)" CK_EXCLUDE_TAGS="$(NEON_SKIPPED)" \
+	$(Q)$(MAKE) test-suites TESTS="$(NEON_TESTS)" CK_EXCLUDE_TAGS="$(NEON_SKIPPED)" CK_TIMEOUT_MULTIPLIER=3 \
 	  BUILD=$(BUILD)/arm64 LIBRARY=$(BUILD)/arm64/auraknn.so \
 	  CC=aarch64-linux-gnu-gcc CFLAGS="$(CHECKED_FLAGS)" CPPFLAGS="-isystem $(ARM64_ROOT)/usr/include" \
 	  TEST_LIBS="-L$(ARM64_LIBS) -lsqlite3 -lcheck_pic -lsubunit" \
