@@ -64,23 +64,6 @@ static void write_blob(const Encoding *encoding, sqlite3_context *context, const
         sqlite3_result_error_nomem(context);
 }
 
-/* Defines all of a BLOB's kind but `read`, which is a hot loop of its own. */
-#define BLOB_KIND(name, Element, encode)                                                                     \
-    static const Encoding name##_encoding = {#name, sizeof(Element), encode};                                \
-    Status recognise_##name(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {               \
-        (void)reader;                                                                                        \
-        (void)field;                                                                                         \
-        return measure_blob(&name##_encoding, cell, width);                                                  \
-    }                                                                                                        \
-    void explain_##name(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {            \
-        (void)reader;                                                                                        \
-        explain_blob(&name##_encoding, cell, width, message);                                                \
-    }                                                                                                        \
-    void write_##name(Parser *parser, sqlite3_context *context, const double *means, uint32_t width) {       \
-        (void)parser;                                                                                        \
-        write_blob(&name##_encoding, context, means, width);                                                 \
-    }
-
 /* float32 */
 
 Status read_float32(Reader *reader, const Field *field, Cell *cell, uint32_t width, void *values) {
@@ -98,7 +81,23 @@ static void encode_float32(double value, void *element) {
     *(float *)element = (float)value;
 }
 
-BLOB_KIND(float32, float, encode_float32)
+static const Encoding float32_encoding = {"float32", sizeof(float), encode_float32};
+
+Status recognise_float32(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {
+    (void)reader;
+    (void)field;
+    return measure_blob(&float32_encoding, cell, width);
+}
+
+void explain_float32(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {
+    (void)reader;
+    explain_blob(&float32_encoding, cell, width, message);
+}
+
+void write_float32(Parser *parser, sqlite3_context *context, const double *means, uint32_t width) {
+    (void)parser;
+    write_blob(&float32_encoding, context, means, width);
+}
 
 /* float16 */
 
@@ -131,7 +130,23 @@ static void encode_float16(double value, void *element) {
     *(uint16_t *)element = (uint16_t)(value < 0 ? HALF_SIGN | magnitude : magnitude);
 }
 
-BLOB_KIND(float16, uint16_t, encode_float16)
+static const Encoding float16_encoding = {"float16", sizeof(uint16_t), encode_float16};
+
+Status recognise_float16(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {
+    (void)reader;
+    (void)field;
+    return measure_blob(&float16_encoding, cell, width);
+}
+
+void explain_float16(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {
+    (void)reader;
+    explain_blob(&float16_encoding, cell, width, message);
+}
+
+void write_float16(Parser *parser, sqlite3_context *context, const double *means, uint32_t width) {
+    (void)parser;
+    write_blob(&float16_encoding, context, means, width);
+}
 
 /* float64 */
 
@@ -149,7 +164,23 @@ static void encode_float64(double value, void *element) {
     *(double *)element = value;
 }
 
-BLOB_KIND(float64, double, encode_float64)
+static const Encoding float64_encoding = {"float64", sizeof(double), encode_float64};
+
+Status recognise_float64(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {
+    (void)reader;
+    (void)field;
+    return measure_blob(&float64_encoding, cell, width);
+}
+
+void explain_float64(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {
+    (void)reader;
+    explain_blob(&float64_encoding, cell, width, message);
+}
+
+void write_float64(Parser *parser, sqlite3_context *context, const double *means, uint32_t width) {
+    (void)parser;
+    write_blob(&float64_encoding, context, means, width);
+}
 
 /* int8 */
 
@@ -166,7 +197,23 @@ static void encode_int8(double value, void *element) {
     *(int8_t *)element = (int8_t)nearbyint(value);
 }
 
-BLOB_KIND(int8, int8_t, encode_int8)
+static const Encoding int8_encoding = {"int8", sizeof(int8_t), encode_int8};
+
+Status recognise_int8(Reader *reader, const Field *field, Cell *cell, uint32_t *width) {
+    (void)reader;
+    (void)field;
+    return measure_blob(&int8_encoding, cell, width);
+}
+
+void explain_int8(Reader *reader, const Cell *cell, uint32_t width, sqlite3_str *message) {
+    (void)reader;
+    explain_blob(&int8_encoding, cell, width, message);
+}
+
+void write_int8(Parser *parser, sqlite3_context *context, const double *means, uint32_t width) {
+    (void)parser;
+    write_blob(&int8_encoding, context, means, width);
+}
 
 /* JSON */
 

@@ -104,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < COUNT(uses); i++) sqlite3_exec(db, uses[i], NULL, NULL, NULL);
     bool sound =
         sqlite3_exec(db, "INSERT INTO nn(nn) VALUES ('integrity-check')", NULL, NULL, NULL) == SQLITE_OK;
-    bool newer = strstr(sqlite3_errmsg(db), "format version");
+    bool newer = strstr(sqlite3_errmsg(db), "newer auraknn");
     // A rebuild costs more than all the rest, so only some inputs get one.
     bool rebuilt = !sound && !newer && hash_bytes(data, size, 0) % 16 == 0;
     if (rebuilt) demand_success(db, "INSERT INTO nn(nn) VALUES ('rebuild')");

@@ -28,5 +28,5 @@ FUZZ_CORPUS ?= $(FUZZ_BUILD)/corpus
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_CORPUS)/$*
 	$(foreach seeds,$(wildcard tests/fuzz/$*.seeds),split -l 1 $(seeds) $(FUZZ_CORPUS)/$*/seed-)
-	$(FUZZ_BUILD)/$*-fuzzer $(FUZZ_LIMIT) -timeout=30 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+	$(FUZZ_BUILD)/$*-fuzzer $(FUZZ_LIMIT) -timeout=30 -max_len=16384 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 	  -artifact_prefix=$(FUZZ_BUILD)/$*- $(FUZZ_CORPUS)/$*
