@@ -34,7 +34,7 @@ void place_from_degrees(double latitude, double longitude, double *point) {
 }
 
 double place_latitude(const double *point) {
-    return atan2(point[2], hypot(point[0], point[1])) / radians_a_degree;
+    return atan2(point[2], sqrt(point[0] * point[0] + point[1] * point[1])) / radians_a_degree;
 }
 
 double place_longitude(const double *point) {
