@@ -64,6 +64,7 @@ typedef struct LookupTable {
 typedef struct Measure {
     const double *value, *weight, *scale, *cap, *gap;
     bool squared;
+    bool has_gaps; /* if not, a NaN costs the cap */
 } Measure;
 
 typedef struct Elements {

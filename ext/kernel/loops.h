@@ -197,21 +197,29 @@ ROUTINE void rank_keys(const uint32_t *keys, uint32_t count, uint32_t *ranks) {
 /* True distances */
 
 /* Lanes hold different rows, so each row's terms are added in column order. */
-ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void *const *rows, uint32_t count,
-                         double *sums) {
+INLINE void sum_rows(const Measure *measure, bool has_gaps, uint32_t attributes, const void *const *rows,
+                     uint32_t count, double *sums) {
     const Measure held = *measure;
     for (uint32_t first = 0; first < count; first += DOUBLE_LANES) {
         Doubles sum = splat_double(0);
         for (uint32_t i = 0; i < attributes; i++) {
             Doubles apart = abs_doubles(gather_doubles(rows + first, i) - held.value[i]);
             Doubles term = held.weight[i] * apart / held.scale[i];
-            term = max_doubles(term, min_doubles(term, splat_double(held.gap[i])));
+            if (has_gaps) term = max_doubles(term, min_doubles(term, splat_double(held.gap[i])));
             term = min_doubles(term, splat_double(held.cap[i]));
             if (held.squared) term *= term;
             sum += term;
         }
         memcpy(sums + first, &sum, sizeof sum);
     }
+}
+
+ROUTINE void sum_scalars(const Measure *measure, uint32_t attributes, const void *const *rows, uint32_t count,
+                         double *sums) {
+    if (measure->has_gaps)
+        sum_rows(measure, true, attributes, rows, count, sums);
+    else
+        sum_rows(measure, false, attributes, rows, count, sums);
 }
 
 /*

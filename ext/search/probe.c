@@ -123,7 +123,7 @@ void probe_aim(Probe *probe) {
         present += weight > 0;
         probe->values[i] = given ? probe->query[i] : 0;
         probe->weights[i] = weight;
-        probe->caps[i] = quantiser->categorical[i] ? weight : INFINITY;
+        probe->caps[i] = quantiser->categorical[i] || weight == 0 ? weight : INFINITY;
         probe->gaps[i] = quantiser->categorical[i] ? weight : 0;
     }
     probe->present = present;
@@ -162,9 +162,10 @@ float probe_bound_limit(const Probe *probe, double distance) {
 }
 
 static Measure measure_from(const Probe *probe, uint32_t attribute) {
-    return (Measure){probe->values + attribute,        probe->weights + attribute,
-                     probe->model->scales + attribute, probe->caps + attribute,
-                     probe->gaps + attribute,          probe->model->layout.metric->root_of_sum};
+    return (Measure){
+        probe->values + attribute, probe->weights + attribute, probe->model->scales + attribute,
+        probe->caps + attribute,   probe->gaps + attribute,    probe->model->layout.metric->root_of_sum,
+        probe->model->has_gaps};
 }
 
 static double sum_gaps(const Probe *probe, const Column *column, bool squared) {

@@ -142,6 +142,7 @@ static void try_distances(const Kernel *kernel, uint64_t random, void *to) {
     measure.weight = random_doubles(&random, length, 0);
     measure.scale = random_doubles(&random, length, 1e-3);
     measure.cap = random_doubles(&random, length, 9);
+    measure.has_gaps = random_below(&random, 2);
     measure.gap = random_doubles(&random, length, 0);
     const void *rows[2 * ROW_BATCH];
     for (int i = 0; i < COUNT(rows); i++) rows[i] = random_doubles(&random, length, NAN);
