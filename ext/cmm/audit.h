@@ -19,8 +19,7 @@ enum { PARSING_ULPS = 4 };
  */
 static inline double parsing_drift(const Layout *layout, uint32_t attribute, double value) {
     /* An angle's ulps, of up to a whole turn, move a place along any axis. A vector's norm drifts too. */
-    bool place = attribute >= layout->scalars && attribute < layout->ranked;
-    double size = place ? 8 * EARTH_RADIUS_KM : GREATER(fabs(value), DBL_MIN);
+    double size = layout_is_place(layout, attribute) ? 8 * EARTH_RADIUS_KM : GREATER(fabs(value), DBL_MIN);
     return PARSING_ULPS * DBL_EPSILON * size * (layout->metric->unit_vectors ? 2 : 1);
 }
 

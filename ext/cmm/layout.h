@@ -62,14 +62,17 @@ typedef struct Layout {
 /* Numbers the attributes, given each column's kind and width. */
 void layout_arrange(Layout *layout);
 
+static inline bool layout_is_place(const Layout *layout, uint32_t attribute) {
+    return attribute >= layout->scalars && attribute < layout->ranked;
+}
+
 /*
  * The part of an attribute's own term that a bound may count. It is all of it, but that under l1 the sum
  * along a place's three axes can be the root of 3 times its chord.
  */
 static inline double layout_bound_share(const Layout *layout, uint32_t attribute) {
     const double under_root_of_a_third = 0.577;
-    bool place = attribute >= layout->scalars && attribute < layout->ranked;
-    return place && !layout->metric->euclidean ? under_root_of_a_third : 1;
+    return layout_is_place(layout, attribute) && !layout->metric->euclidean ? under_root_of_a_third : 1;
 }
 
 static inline size_t layout_offset(const Layout *layout, uint32_t attribute) {

@@ -11,8 +11,11 @@ typedef struct Shape {
     uint32_t partner;        /* of a latitude or a longitude: the position of the other's field */
 } Shape;
 
-/* Up to one in so many of a column's values may be bad, and count as missing. */
-enum { VALUES_A_TOLERATED_BAD_VALUE = 20 };
+/* Up to 5% of a column's values may be bad, and count as missing. */
+static inline bool too_many_are_bad(uint64_t bad, uint64_t good) {
+    enum { VALUES_A_TOLERATED_BAD_VALUE = 20 };
+    return bad * VALUES_A_TOLERATED_BAD_VALUE > good + bad;
+}
 
 /* The cells that a field's kind cannot read. The log does not say what a row held before, so it may drift. */
 typedef struct BadCells {

@@ -85,7 +85,7 @@ static Status check_fit(Source *source, Field *latitude, Field *longitude, bool 
     TRY(host_query(source->host, count_place, &fit, "SELECT r.\"%w\", r.\"%w\" FROM \"%w\".\"%w\" r",
                    latitude->name, longitude->name, source->schema, source->table));
     int64_t bad = GREATER(fit.off_globe[0], fit.off_globe[1]);
-    *fits = bad * VALUES_A_TOLERATED_BAD_VALUE <= fit.places + bad;
+    *fits = !too_many_are_bad((uint64_t)bad, (uint64_t)fit.places);
     return SQLITE_OK;
 }
 

@@ -70,7 +70,8 @@ static bool is_boolean(const Tally *tally) {
 /* Too many, and too varied, to be slips or placeholders among numbers. */
 static bool holds_codes(const Tally *tally) {
     return tally->different_words > MOST_PLACEHOLDERS && tally->codes > tally->lookalikes &&
-           tally->codes * VALUES_A_TOLERATED_BAD_VALUE > tally->numbers + tally_unreadable(tally);
+           too_many_are_bad((uint64_t)tally->codes,
+                            (uint64_t)(tally->numbers + tally_unreadable(tally) - tally->codes));
 }
 
 static Status judge_text(Trial trial, Verdict *verdict) {

@@ -4,7 +4,7 @@ static bool has_too_many(const Index *index, uint32_t field) {
     const Field *own = index->source.fields.items + field;
     const Column *column = index->model->layout.columns + own->column;
     uint64_t good = model_value_count(index->model, column);
-    return column->weight > 0 && own->bad.at_most * VALUES_A_TOLERATED_BAD_VALUE > good + own->bad.at_most;
+    return column->weight > 0 && too_many_are_bad(own->bad.at_most, good);
 }
 
 Status index_count_bad_values(Index *index) {
